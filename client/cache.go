@@ -1,0 +1,141 @@
+package client
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/singleflight"
+
+	"github.com/registryd/registryd/api"
+)
+
+const (
+	// entryOverhead is charged for each cached schema on top of its texts.
+	entryOverhead = 512
+	maxMisses     = 4096
+)
+
+// schemaKey names a schema in the whole registry: each context has its own IDs.
+type schemaKey struct {
+	scope string
+	frame Frame
+}
+
+// schemaCache remembers what IDs mean, which never changes, and briefly that an ID is unknown.
+// Misses have their own bound, so a flood of bad records cannot push out a known schema.
+type schemaCache struct {
+	fetches singleflight.Group
+
+	mu     sync.Mutex
+	known  map[schemaKey]cachedSchema
+	bytes  int
+	misses map[schemaKey]miss
+}
+
+type cachedSchema struct {
+	definition *Definition
+	bytes      int
+}
+
+type miss struct {
+	err     error
+	expires time.Time
+}
+
+// lookup returns nil and no error if the cache has no answer.
+func (s *schemaCache) lookup(key schemaKey) (*Definition, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if cached, ok := s.known[key]; ok {
+		return cached.definition, nil
+	}
+	if m, ok := s.misses[key]; ok && time.Now().Before(m.expires) {
+		return nil, m.err
+	}
+	return nil, nil
+}
+
+// add stores a schema, dropping arbitrary others to stay under limit.
+func (s *schemaCache) add(key schemaKey, cached cachedSchema, limit int) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.known == nil {
+		s.known = map[schemaKey]cachedSchema{}
+	}
+	s.bytes += cached.bytes
+	for victim, old := range s.known {
+		if s.bytes <= limit {
+			break
+		}
+		s.bytes -= old.bytes
+		delete(s.known, victim)
+	}
+	s.known[key] = cached
+}
+
+func (s *schemaCache) addMiss(key schemaKey, m miss) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.misses == nil || len(s.misses) == maxMisses {
+		s.misses = map[schemaKey]miss{}
+	}
+	s.misses[key] = m
+}
+
+// Definition returns the schema that a frame names, from the cache if it can. Concurrent calls for
+// one schema share one fetch. An ID is looked up in the context of subject, which may be "".
+// It fails with [ErrUnknownID] or [ErrUnavailable].
+func (c *Client) Definition(ctx context.Context, subject string, frame Frame) (*Definition, error) {
+	key := schemaKey{contextOf(subject), frame}
+	if d, err := c.schemas.lookup(key); d != nil || err != nil {
+		c.counters.stripe().hits.Add(1)
+		return d, err
+	}
+	// The fetch outlives a caller that gives up, as others may be waiting for it.
+	detached := context.WithoutCancel(ctx)
+	fetched := c.schemas.fetches.DoChan(key.scope+frame.String(), func() (any, error) {
+		if d, err := c.schemas.lookup(key); d != nil || err != nil {
+			return d, err
+		}
+		return c.fetch(detached, key)
+	})
+	select {
+	case result := <-fetched:
+		return result.Val.(*Definition), result.Err
+	case <-ctx.Done():
+		return nil, fmt.Errorf("fetching schema %v: %w: %w", frame, ErrUnavailable, ctx.Err())
+	}
+}
+
+func (c *Client) fetch(ctx context.Context, key schemaKey) (*Definition, error) {
+	c.counters.fetches.Add(1)
+	v, err := c.schemaByKey(ctx, key)
+	if Code(err) == api.SchemaNotFound {
+		err = fmt.Errorf("%w %v: %w", ErrUnknownID, key.frame, err)
+		c.schemas.addMiss(key, miss{err, time.Now().Add(c.missTTL)})
+		return nil, err
+	}
+	if err != nil {
+		return nil, fmt.Errorf("fetching schema %v: %w", key.frame, err)
+	}
+	resolver := c.newResolver()
+	d, err := resolver.resolve(ctx, v, key.scope)
+	if err != nil {
+		return nil, fmt.Errorf("fetching schema %v: %w", key.frame, err)
+	}
+	c.schemas.add(key, cachedSchema{d, resolver.size + entryOverhead}, c.cacheBytes)
+	return d, nil
+}
+
+func (c *Client) schemaByKey(ctx context.Context, key schemaKey) (api.Version, error) {
+	switch {
+	case key.frame.byGUID():
+		return c.SchemaByGUID(ctx, key.frame.GUID)
+	case key.scope != "":
+		return c.SchemaByID(ctx, key.frame.ID, Under(key.scope))
+	default:
+		return c.SchemaByID(ctx, key.frame.ID)
+	}
+}

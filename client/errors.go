@@ -1,0 +1,35 @@
+package client
+
+import (
+	"errors"
+
+	"github.com/registryd/registryd/api"
+)
+
+// Errors of the registry, for errors.Is. Any refusal is also an [*api.Error]: see [Code].
+var (
+	// ErrUnavailable: no node gave an answer. The same call may work later.
+	ErrUnavailable = errors.New("registry unavailable")
+	// ErrStale: under [RefuseStale], the registry could only answer from memory. It comes with ErrUnavailable.
+	ErrStale = errors.New("the registry's database is away, so its answer may be out of date")
+	// ErrUnknownID: the registry has no schema with a record's ID or GUID.
+	ErrUnknownID = errors.New("unknown schema ID")
+)
+
+// Errors of a record, for errors.Is. Trying the same record again does not help.
+var (
+	// ErrTombstone: the record is nil, which is how Kafka marks a deleted key.
+	ErrTombstone = errors.New("the record is a tombstone")
+	// ErrBadMagic: the record does not start with a frame.
+	ErrBadMagic = errors.New("bad magic byte")
+	// ErrTruncated: the record ends too early.
+	ErrTruncated = errors.New("the record is truncated")
+)
+
+// Code returns the registry's error code in err, or 0 if it has none.
+func Code(err error) api.Code {
+	if refusal, ok := errors.AsType[*api.Error](err); ok {
+		return refusal.Code
+	}
+	return 0
+}
