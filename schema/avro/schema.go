@@ -1,0 +1,127 @@
+// Package avro parses and prints Avro schemas (specification 1.12). It accepts what Apache Avro's
+// Java implementation accepts and prints the same bytes, because Confluent's GUIDs hash that print.
+package avro
+
+import (
+	"crypto/sha256"
+	"sync"
+
+	"github.com/registryd/registryd/schema"
+)
+
+// Schema is a parsed Avro schema. It never changes and is safe for concurrent use.
+type Schema struct {
+	// Root is the top type.
+	Root *Node
+
+	text    string
+	defined []*Node
+	imports *scope
+
+	exportsOnce sync.Once
+	exported    *scope
+
+	fingerprintOnce sync.Once
+	fingerprint     schema.Fingerprint
+
+	aliasesOnce sync.Once
+	aliases     map[string]string
+}
+
+var _ schema.Schema = (*Schema)(nil)
+
+// Type returns schema.Avro.
+func (s *Schema) Type() schema.Type { return schema.Avro }
+
+// Name returns the top type's full name, or "" if it has none.
+func (s *Schema) Name() string { return s.Root.Name }
+
+// Text returns the canonical print, in which the top types of imports are bare names.
+func (s *Schema) Text() string { return s.text }
+
+// Normalized returns the canonical print with attributes and aliases sorted and defaults respelled.
+func (s *Schema) Normalized() string {
+	return printer{imports: s.imports, normalize: true}.print(s.Root, "")
+}
+
+// Render returns, for "resolved", the canonical print with imported types written in place.
+func (s *Schema) Render(format string) string {
+	switch {
+	case format != "resolved":
+		return ""
+	case s.imports == nil:
+		return s.text
+	default:
+		return printer{}.print(s.Root, "")
+	}
+}
+
+// Fingerprint hashes the normalized print with imported types written in place.
+func (s *Schema) Fingerprint() schema.Fingerprint {
+	s.fingerprintOnce.Do(func() {
+		s.fingerprint = sha256.Sum256([]byte(printer{normalize: true}.print(s.Root, "")))
+	})
+	return s.fingerprint
+}
+
+// Defines reports whether the named type n is written in this schema's text and not in an import.
+func (s *Schema) Defines(n *Node) bool { return n.owner == s }
+
+// NamedTypes returns the records, enums and fixeds that the top type reaches, imported ones
+// too, each once and in the order of first use.
+func (s *Schema) NamedTypes() []*Node {
+	var types []*Node
+	seen := map[string]bool{}
+	var visit func(n *Node)
+	visit = func(n *Node) {
+		if n.Kind.Named() {
+			if seen[n.Name] {
+				return
+			}
+			seen[n.Name] = true
+			types = append(types, n)
+		}
+		for i := range n.Fields {
+			visit(n.Fields[i].Type)
+		}
+		for _, branch := range n.Branches {
+			visit(branch)
+		}
+		if n.Elem != nil {
+			visit(n.Elem)
+		}
+	}
+	visit(s.Root)
+	return types
+}
+
+// TypeAliases maps each alias of a named type to that type's full name. It must not be changed.
+func (s *Schema) TypeAliases() map[string]string {
+	s.aliasesOnce.Do(func() {
+		for _, n := range s.NamedTypes() {
+			for _, alias := range n.Aliases {
+				if s.aliases == nil {
+					s.aliases = map[string]string{}
+				}
+				s.aliases[alias] = n.Name
+			}
+		}
+	})
+	return s.aliases
+}
+
+// exports returns the names that a schema importing s can use.
+func (s *Schema) exports() *scope {
+	s.exportsOnce.Do(func() {
+		var own *scope
+		alreadyJudged := func(string) {}
+		for _, n := range s.defined {
+			own = merge(own, leaf(n, false), 0, alreadyJudged)
+		}
+		if s.Root.Kind.Named() {
+			own = merge(own, leaf(s.Root, true), 0, alreadyJudged)
+		}
+		s.exported = merge(s.imports, own, 0, alreadyJudged)
+	})
+	return s.exported
+}
