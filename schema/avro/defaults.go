@@ -134,9 +134,8 @@ func (e *defaultEncoder) number(n *Node, v *jsontree.Value) defaultFault {
 }
 
 func (e *defaultEncoder) real(n *Node, number float64) {
-	const javaNaN = 0x7ff8 << 48
 	if math.IsNaN(number) {
-		number = math.Float64frombits(javaNaN)
+		number = wire.NaN()
 	}
 	if n.Kind == Float {
 		e.buf = wire.AppendFloat(e.buf, float32(number))

@@ -4,6 +4,7 @@ package avro
 
 import (
 	"crypto/sha256"
+	"slices"
 	"sync"
 
 	"github.com/registryd/registryd/schema"
@@ -108,6 +109,12 @@ func (s *Schema) TypeAliases() map[string]string {
 		}
 	})
 	return s.aliases
+}
+
+// SameStructure reports whether two schemas differ at most in docs, aliases and enum defaults,
+// which is when Java calls them equal.
+func (s *Schema) SameStructure(other *Schema) bool {
+	return sameDefinition(s.Root, other.Root) && slices.EqualFunc(s.NamedTypes(), other.NamedTypes(), sameDefinition)
 }
 
 // exports returns the names that a schema importing s can use.

@@ -42,3 +42,6 @@ func AppendBytes(dst, v []byte) []byte {
 func AppendString(dst []byte, v string) []byte {
 	return append(AppendLong(dst, int64(len(v))), v...)
 }
+
+// NaN returns the not-a-number that Java writes, whose bits differ from those of math.NaN.
+func NaN() float64 { return math.Float64frombits(0x7ff8 << 48) }

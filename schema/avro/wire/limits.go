@@ -29,7 +29,7 @@ const (
 
 // Limits bound the work and memory that one record can demand. A zero means the default.
 type Limits struct {
-	// Depth is how deeply records may nest.
+	// Depth is how deeply records, arrays and maps may nest.
 	Depth int
 	// Items is how many items all of a record's arrays and maps may hold together.
 	Items int

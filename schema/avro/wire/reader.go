@@ -181,12 +181,12 @@ func (r *Reader) Text() []byte {
 	return b
 }
 
-// Enter counts one level of nested records, and reports whether reading may go on.
+// Enter counts one level of nesting, and reports whether reading may go on.
 // Code that can recurse calls it first, and Leave when it is done.
 func (r *Reader) Enter() bool {
 	r.depth++
 	if limit := cmp.Or(r.limits().Depth, DefaultDepth); r.depth > limit {
-		r.fail(ErrLimit, "records nest deeper than %d levels", limit)
+		r.fail(ErrLimit, "values nest deeper than %d levels", limit)
 	}
 	return r.err == nil
 }
