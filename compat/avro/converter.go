@@ -2,6 +2,7 @@ package avro
 
 import (
 	"errors"
+	"fmt"
 
 	"github.com/registryd/registryd/compat/report"
 	"github.com/registryd/registryd/schema/avro"
@@ -24,6 +25,7 @@ type Option func(*settings)
 type settings struct {
 	limits  wire.Limits
 	derived bool
+	branch  *int
 }
 
 // WithLimits replaces the default limits on a record.
@@ -38,17 +40,30 @@ func DerivedReader() Option {
 	return func(s *settings) { s.derived = true }
 }
 
+// FromBranch is for a writer whose top type is a union. The converter then reads the values of the
+// branch at that position, which start after the union's index.
+func FromBranch(position int) Option {
+	return func(s *settings) { s.branch = &position }
+}
+
 // NewConverter returns a converter, or a *report.IncompatibleError if the change is incompatible.
 func NewConverter(writer, reader *avro.Schema, opts ...Option) (*Converter, error) {
 	var set settings
 	for _, opt := range opts {
 		opt(&set)
 	}
+	written := writer.Root
+	if set.branch != nil {
+		if *set.branch < 0 || *set.branch >= len(written.Branches) {
+			return nil, fmt.Errorf("the writer's top type has no branch %d", *set.branch)
+		}
+		written = written.Branches[*set.branch]
+	}
 	p := newPlanner(writer, reader, set.derived)
-	plan := p.resolve(writer.Root, reader.Root)
+	plan := p.resolve(written, reader.Root)
 	if judge(p, plan, writer, reader, report.Options{Brief: true}).Verdict == report.Incompatible {
 		p = newPlanner(writer, reader, set.derived) // a plan can be audited only once
-		return nil, &report.IncompatibleError{Report: judge(p, p.resolve(writer.Root, reader.Root), writer, reader, report.Options{})}
+		return nil, &report.IncompatibleError{Report: judge(p, p.resolve(written, reader.Root), writer, reader, report.Options{})}
 	}
 	return newCompiler().converter(plan, set.limits.OrDefault()), nil
 }

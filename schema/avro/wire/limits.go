@@ -10,13 +10,13 @@ import (
 // Every error of a Reader wraps one of these.
 var (
 	// ErrTruncated means that the data ends inside a value.
-	ErrTruncated = errors.New("avro data is truncated")
+	ErrTruncated = errors.New("the data is truncated")
 	// ErrTrailingBytes means that bytes are left after the record.
-	ErrTrailingBytes = errors.New("avro data has trailing bytes")
+	ErrTrailingBytes = errors.New("the data has trailing bytes")
 	// ErrLimit means that the record is larger or deeper than Limits allow.
-	ErrLimit = errors.New("avro data exceeds a limit")
+	ErrLimit = errors.New("the data exceeds a limit")
 	// ErrMalformed means that the bytes are no value of their type.
-	ErrMalformed = errors.New("avro data is malformed")
+	ErrMalformed = errors.New("the data is malformed")
 )
 
 // The limits in force where Limits leaves a zero.
