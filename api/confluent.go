@@ -15,11 +15,11 @@ const Latest = -1
 
 // Schema is everything that an ID names.
 type Schema struct {
-	Type       schema.Type `json:"schemaType,omitempty"`
+	Type       schema.Type `json:"schemaType,omitzero"`
 	References []Reference `json:"references,omitempty"`
-	Metadata   *Metadata   `json:"metadata,omitempty"`
-	RuleSet    *RuleSet    `json:"ruleSet,omitempty"`
-	Text       string      `json:"schema,omitempty"`
+	Metadata   *Metadata   `json:"metadata,omitzero"`
+	RuleSet    *RuleSet    `json:"ruleSet,omitzero"`
+	Text       string      `json:"schema,omitzero"`
 }
 
 // Reference points from a name used in a schema to the version that defines it.
@@ -41,21 +41,21 @@ type RuleSet struct {
 	MigrationRules []Rule `json:"migrationRules,omitempty"`
 	DomainRules    []Rule `json:"domainRules,omitempty"`
 	EncodingRules  []Rule `json:"encodingRules,omitempty"`
-	EnableAt       string `json:"enableAt,omitempty"`
+	EnableAt       string `json:"enableAt,omitzero"`
 }
 
 // Rule is one entry of a RuleSet.
 type Rule struct {
-	Name      string            `json:"name,omitempty"`
-	Doc       string            `json:"doc,omitempty"`
-	Kind      string            `json:"kind,omitempty"`
-	Mode      string            `json:"mode,omitempty"`
-	Type      string            `json:"type,omitempty"`
+	Name      string            `json:"name,omitzero"`
+	Doc       string            `json:"doc,omitzero"`
+	Kind      string            `json:"kind,omitzero"`
+	Mode      string            `json:"mode,omitzero"`
+	Type      string            `json:"type,omitzero"`
 	Tags      []string          `json:"tags,omitempty"`
 	Params    map[string]string `json:"params,omitempty"`
-	Expr      string            `json:"expr,omitempty"`
-	OnSuccess string            `json:"onSuccess,omitempty"`
-	OnFailure string            `json:"onFailure,omitempty"`
+	Expr      string            `json:"expr,omitzero"`
+	OnSuccess string            `json:"onSuccess,omitzero"`
+	OnFailure string            `json:"onFailure,omitzero"`
 	Disabled  bool              `json:"disabled"`
 }
 
@@ -63,23 +63,23 @@ type Rule struct {
 type Registration struct {
 	Schema
 	// ID is given only in IMPORT mode.
-	ID *int `json:"id,omitempty"`
+	ID *int `json:"id,omitzero"`
 	// Version, if positive, must be the subject's next version outside IMPORT mode.
-	Version int `json:"version,omitempty"`
+	Version int `json:"version,omitzero"`
 }
 
 // Version is a schema as a subject holds it. Each endpoint leaves out the fields
 // that its request already names.
 type Version struct {
-	Subject string `json:"subject,omitempty"`
-	Version int    `json:"version,omitempty"`
-	ID      int    `json:"id,omitempty"`
-	GUID    string `json:"guid,omitempty"`
+	Subject string `json:"subject,omitzero"`
+	Version int    `json:"version,omitzero"`
+	ID      int    `json:"id,omitzero"`
+	GUID    string `json:"guid,omitzero"`
 	Schema
 	// Timestamp is the time of the write, in milliseconds since the epoch.
-	Timestamp int64    `json:"ts,omitempty"`
-	Deleted   *bool    `json:"deleted,omitempty"`
-	MaxID     int      `json:"maxId,omitempty"`
+	Timestamp int64    `json:"ts,omitzero"`
+	Deleted   *bool    `json:"deleted,omitzero"`
+	MaxID     int      `json:"maxId,omitzero"`
 	Aliases   []string `json:"aliases,omitempty"`
 }
 
@@ -104,20 +104,20 @@ type Compatibility struct {
 // Config is the settings of a subject, a context or the registry.
 type Config struct {
 	// Level is the level in GET and DELETE replies; PUT calls it Compatibility.
-	Level              report.Level `json:"compatibilityLevel,omitempty"`
-	Compatibility      report.Level `json:"compatibility,omitempty"`
-	Alias              string       `json:"alias,omitempty"`
-	AliasForDeks       string       `json:"aliasForDeks,omitempty"`
-	Normalize          *bool        `json:"normalize,omitempty"`
-	ValidateFields     *bool        `json:"validateFields,omitempty"`
-	ValidateNewSchemas *bool        `json:"validateNewSchemas,omitempty"`
-	ValidateRules      *bool        `json:"validateRules,omitempty"`
-	Policy             string       `json:"compatibilityPolicy,omitempty"`
-	Group              string       `json:"compatibilityGroup,omitempty"`
-	DefaultMetadata    *Metadata    `json:"defaultMetadata,omitempty"`
-	OverrideMetadata   *Metadata    `json:"overrideMetadata,omitempty"`
-	DefaultRuleSet     *RuleSet     `json:"defaultRuleSet,omitempty"`
-	OverrideRuleSet    *RuleSet     `json:"overrideRuleSet,omitempty"`
+	Level              report.Level `json:"compatibilityLevel,omitzero"`
+	Compatibility      report.Level `json:"compatibility,omitzero"`
+	Alias              string       `json:"alias,omitzero"`
+	AliasForDeks       string       `json:"aliasForDeks,omitzero"`
+	Normalize          *bool        `json:"normalize,omitzero"`
+	ValidateFields     *bool        `json:"validateFields,omitzero"`
+	ValidateNewSchemas *bool        `json:"validateNewSchemas,omitzero"`
+	ValidateRules      *bool        `json:"validateRules,omitzero"`
+	Policy             string       `json:"compatibilityPolicy,omitzero"`
+	Group              string       `json:"compatibilityGroup,omitzero"`
+	DefaultMetadata    *Metadata    `json:"defaultMetadata,omitzero"`
+	OverrideMetadata   *Metadata    `json:"overrideMetadata,omitzero"`
+	DefaultRuleSet     *RuleSet     `json:"defaultRuleSet,omitzero"`
+	OverrideRuleSet    *RuleSet     `json:"overrideRuleSet,omitzero"`
 }
 
 // Mode says which writes a subject, a context or the registry takes.
@@ -133,5 +133,5 @@ const (
 
 // ModeBody is the body of the mode calls.
 type ModeBody struct {
-	Mode Mode `json:"mode,omitempty"`
+	Mode Mode `json:"mode,omitzero"`
 }

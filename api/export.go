@@ -6,12 +6,12 @@ const ExportFormat = 1
 // ExportLine is one line of GET /api/v1/export, which is UTF-8 JSON Lines.
 // Exactly one field is set. Header comes first and End last.
 type ExportLine struct {
-	Header  *ExportHeader  `json:"header,omitempty"`
-	Context *ContextMark   `json:"context,omitempty"`
-	Version *StoredVersion `json:"version,omitempty"`
-	Purged  *PurgedID      `json:"purged,omitempty"`
-	Setting *Setting       `json:"setting,omitempty"`
-	End     *ExportEnd     `json:"end,omitempty"`
+	Header  *ExportHeader  `json:"header,omitzero"`
+	Context *ContextMark   `json:"context,omitzero"`
+	Version *StoredVersion `json:"version,omitzero"`
+	Purged  *PurgedID      `json:"purged,omitzero"`
+	Setting *Setting       `json:"setting,omitzero"`
+	End     *ExportEnd     `json:"end,omitzero"`
 }
 
 // ExportHeader opens an export.
@@ -26,7 +26,7 @@ type ContextMark struct {
 	Name  string `json:"name"`
 	MaxID int    `json:"maxId"`
 	// Deleted marks a context that is no longer listed. Its IDs stay taken.
-	Deleted bool `json:"deleted,omitempty"`
+	Deleted bool `json:"deleted,omitzero"`
 }
 
 // PurgedID is an ID whose schema was permanently deleted. Only content with that hash may have it again.
@@ -35,13 +35,15 @@ type PurgedID struct {
 	ID      int    `json:"id"`
 	// Hash is the content's SHA-256 in hex.
 	Hash string `json:"hash"`
+	// Basis is a digest of what the content's references pointed at.
+	Basis int64 `json:"basis,omitzero,string"`
 }
 
 // Setting is the config and mode of a subject, of a context (":.name:") or of the default context ("").
 type Setting struct {
 	Subject string  `json:"subject"`
-	Config  *Config `json:"config,omitempty"`
-	Mode    Mode    `json:"mode,omitempty"`
+	Config  *Config `json:"config,omitzero"`
+	Mode    Mode    `json:"mode,omitzero"`
 }
 
 // ExportEnd closes an export, so that a cut-off file is noticed.
@@ -55,7 +57,7 @@ type ExportEnd struct {
 type ImportRequest struct {
 	Lines []ExportLine `json:"lines"`
 	// DryRun only reports what would happen.
-	DryRun bool `json:"dryRun,omitempty"`
+	DryRun bool `json:"dryRun,omitzero"`
 }
 
 // ImportResult answers an ImportRequest. Nothing is stored if there are conflicts.

@@ -11,7 +11,7 @@ type DiffRequest struct {
 	Old Schema `json:"old"`
 	New Schema `json:"new"`
 	// Policy is STRICT (the default) or LENIENT.
-	Policy string `json:"compatibilityPolicy,omitempty"`
+	Policy string `json:"compatibilityPolicy,omitzero"`
 }
 
 // Batch is the body of POST /api/v1/check and POST /api/v1/push. Schemas are taken
@@ -52,21 +52,21 @@ const (
 type Result struct {
 	Subject string       `json:"subject"`
 	Outcome Outcome      `json:"outcome"`
-	Level   report.Level `json:"level,omitempty"`
+	Level   report.Level `json:"level,omitzero"`
 	// Verdict is the worst among the comparisons that the level enforces.
 	Verdict report.Verdict `json:"verdict"`
 	// Version is the number that the schema has or would get.
-	Version int `json:"version,omitempty"`
+	Version int `json:"version,omitzero"`
 	// ID is set for an unchanged schema, and for every schema of an accepted push.
-	ID int `json:"id,omitempty"`
+	ID int `json:"id,omitzero"`
 	// Error, with Line and Column where they are known, explains Failed.
-	Error  string `json:"error,omitempty"`
-	Line   int    `json:"line,omitempty"`
-	Column int    `json:"column,omitempty"`
+	Error  string `json:"error,omitzero"`
+	Line   int    `json:"line,omitzero"`
+	Column int    `json:"column,omitzero"`
 	// Comparisons run from the newest version to the oldest.
 	Comparisons []Comparison `json:"comparisons,omitempty"`
 	// SimilarSubject is an existing name close to that of a new subject.
-	SimilarSubject string `json:"similarSubject,omitempty"`
+	SimilarSubject string `json:"similarSubject,omitzero"`
 	// Dependents are the subjects whose latest version references this changed subject.
 	Dependents []string `json:"dependents,omitempty"`
 	Warnings   []string `json:"warnings,omitempty"`
@@ -87,20 +87,20 @@ type HistoryEntry struct {
 	Version int       `json:"version"`
 	ID      int       `json:"id"`
 	Time    time.Time `json:"time"`
-	Actor   string    `json:"actor,omitempty"`
-	Deleted bool      `json:"deleted,omitempty"`
+	Actor   string    `json:"actor,omitzero"`
+	Deleted bool      `json:"deleted,omitzero"`
 	// Verdict judges the previous version's records under this one. It is absent for
 	// the first version, and where either no longer parses.
-	Verdict *report.Verdict `json:"verdict,omitempty"`
+	Verdict *report.Verdict `json:"verdict,omitzero"`
 }
 
 // StoredVersion is a version with all that is kept of it. It answers
 // GET /api/v1/subjects/{subject}/versions/{version}, and is a line of an export.
 type StoredVersion struct {
 	Version
-	Actor string `json:"actor,omitempty"`
+	Actor string `json:"actor,omitzero"`
 	// Source is a .proto file's text as submitted, with its comments.
-	Source string `json:"source,omitempty"`
+	Source string `json:"source,omitzero"`
 }
 
 // Event is one write in the change feed.
@@ -111,10 +111,10 @@ type Event struct {
 	Action   Action    `json:"action"`
 	// Subject is a subject, or the scope of a setting: ":.name:" for a context, "" for the default one.
 	Subject string `json:"subject"`
-	Version int    `json:"version,omitempty"`
-	ID      int    `json:"id,omitempty"`
+	Version int    `json:"version,omitzero"`
+	ID      int    `json:"id,omitzero"`
 	// Detail is the new config or mode.
-	Detail string `json:"detail,omitempty"`
+	Detail string `json:"detail,omitzero"`
 }
 
 // Action is the sort of write that an Event records.

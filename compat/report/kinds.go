@@ -6,6 +6,7 @@ type Kind string
 // The kinds. This is their one table: a test holds docs/compatibility.md to it.
 const (
 	FormatChanged        Kind = "format-changed"         // the two schemas are in different formats
+	VersionUnreadable    Kind = "version-unreadable"     // a stored version does not parse, so nothing can be proved about it
 	DocChanged           Kind = "doc-changed"            // a doc, title, option or other annotation changed
 	DefaultChanged       Kind = "default-changed"        // a default was added, removed or edited
 	FieldAdded           Kind = "field-added"            // a field, property or tuple item exists only in the new schema

@@ -83,20 +83,20 @@ type Change struct {
 	Path    string  `json:"path"`
 	Verdict Verdict `json:"verdict"`
 	// Reason is set when the verdict is Incompatible.
-	Reason Reason `json:"reason,omitempty"`
+	Reason Reason `json:"reason,omitzero"`
 	// Lossy marks an allowed change that drops something on purpose.
-	Lossy bool   `json:"lossy,omitempty"`
-	Old   string `json:"old,omitempty"`
-	New   string `json:"new,omitempty"`
+	Lossy bool   `json:"lossy,omitzero"`
+	Old   string `json:"old,omitzero"`
+	New   string `json:"new,omitzero"`
 	// Line is the line in the edited schema's text, or 0 where it is not known.
-	Line    int    `json:"line,omitempty"`
+	Line    int    `json:"line,omitzero"`
 	Message string `json:"message"`
 	// Fix is the edit that avoids the harm. Every incompatible change has one.
-	Fix     string   `json:"fix,omitempty"`
-	Witness *Witness `json:"witness,omitempty"`
+	Fix     string   `json:"fix,omitzero"`
+	Witness *Witness `json:"witness,omitzero"`
 	// ConfluentError is the errorType under which Confluent refuses this change too.
 	// It is empty for a finding that only registryd raises.
-	ConfluentError string `json:"confluentError,omitempty"`
+	ConfluentError string `json:"confluentError,omitzero"`
 }
 
 // Witness is a small record, valid under the old schema, that fails or reads
@@ -106,7 +106,7 @@ type Witness struct {
 	Bytes   []byte          `json:"bytes"`
 	Value   json.RawMessage `json:"value"`
 	ReadsAs json.RawMessage `json:"readsAs,omitempty"`
-	Error   string          `json:"error,omitempty"`
+	Error   string          `json:"error,omitzero"`
 }
 
 // Options tune a comparison.
