@@ -1,0 +1,183 @@
+package registry
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/registryd/registryd/api"
+	"github.com/registryd/registryd/compat/report"
+	"github.com/registryd/registryd/internal/access"
+	"github.com/registryd/registryd/internal/registry/catalog"
+	"github.com/registryd/registryd/schema"
+)
+
+// detailedBreaks is how many older versions that break get their changes listed.
+const detailedBreaks = 3
+
+// item is one schema of a batch, and what came of it.
+type item struct {
+	request
+	plan    *plan
+	version *catalog.Version
+	err     error
+}
+
+func (i *item) accepted() bool {
+	return i.err == nil && (i.plan.existing != nil || i.plan.writes(&i.request))
+}
+
+func itemsOf(batch api.Batch, force bool) []item {
+	items := make([]item, len(batch.Schemas))
+	for i, s := range batch.Schemas {
+		items[i].request = request{s.Subject, api.Registration{Schema: s.Schema}, RegisterOptions{Force: force}}
+	}
+	return items
+}
+
+// Check returns what Push would, by running it on a draft that is then dropped. It needs only the read right.
+func (r *Registry) Check(ctx context.Context, caller *access.Caller, batch api.Batch) (api.BatchResult, error) {
+	v := r.Read(ctx, caller.WritingWhereItReads())
+	items := itemsOf(batch, false)
+	if _, err := v.rehearse(items); err != nil {
+		return api.BatchResult{}, err
+	}
+	return v.results(items, false)
+}
+
+// Push registers all the schemas in one transaction, or none of them.
+func (r *Registry) Push(ctx context.Context, caller *access.Caller, batch api.Batch, force bool) (api.BatchResult, error) {
+	v := r.Read(ctx, caller)
+	items := itemsOf(batch, force)
+	stored, err := v.rehearse(items)
+	if err == nil && stored && slices.ContainsFunc(items, func(i item) bool { return i.plan.existing == nil }) {
+		err = r.write(ctx, caller, func(t tx) (err error) {
+			if stored, err = t.run(items); err == nil && !stored {
+				return errNotAccepted
+			}
+			return err
+		})
+	}
+	if err != nil && !errors.Is(err, errNotAccepted) {
+		return api.BatchResult{}, err
+	}
+	return v.results(items, stored)
+}
+
+var errNotAccepted = errors.New("the batch is not accepted")
+
+func (v *View) rehearse(items []item) (accepted bool, err error) {
+	if v.Stale {
+		return false, errAway
+	}
+	return v.on(v.catalog.Draft()).run(items)
+}
+
+// run registers the items in order. A refused one is added all the same, so that those which
+// refer to it are judged as they would be; the draft must then be dropped.
+func (t tx) run(items []item) (accepted bool, err error) {
+	accepted = true
+	for n := range items {
+		i := &items[n]
+		if i.err != nil {
+			i.plan = nil
+		}
+		if i.plan, i.err = t.replan(i.plan, &i.request); i.err == nil {
+			anyway := i.request
+			anyway.Force = true
+			i.version, i.err = t.carryOut(i.plan, &anyway)
+		}
+		if hasCode(i.err, api.Unavailable) || hasCode(i.err, api.Forbidden) {
+			return false, i.err
+		}
+		accepted = accepted && i.accepted()
+		t.draft.KeepSubjects() // a later item may have the same subject
+	}
+	return accepted, t.ctx.Err()
+}
+
+func (v *View) results(items []item, stored bool) (api.BatchResult, error) {
+	batch := api.BatchResult{Accepted: true, Results: make([]api.Result, len(items))}
+	advisor := v.advisor(items)
+	for n := range items {
+		i, result := &items[n], &batch.Results[n]
+		batch.Accepted, result.Subject = batch.Accepted && i.accepted(), i.subject
+		if i.err != nil {
+			result.Outcome, result.Error = api.Failed, i.err.Error()
+			if place, ok := errors.AsType[*schema.Error](i.err); ok {
+				result.Error, result.Line, result.Column = place.Message, place.Line, place.Column
+			}
+			continue
+		}
+		result.Level, result.Version, result.Outcome = i.plan.config.Level, int(i.version.Number), i.outcome()
+		if stored || result.Outcome == api.Unchanged {
+			result.ID = i.version.Entry.ID()
+		}
+		if i.plan.existing == nil {
+			if err := i.plan.judge.survey(i.plan, result); err != nil {
+				return api.BatchResult{}, err
+			}
+		}
+		advisor.advise(i.plan, result)
+	}
+	return batch, nil
+}
+
+func (i *item) outcome() api.Outcome {
+	switch {
+	case i.plan.existing != nil:
+		return api.Unchanged
+	case !i.accepted():
+		return api.Refused
+	case i.plan.subject.Latest() == nil:
+		return api.NewSubject
+	default:
+		return api.NewVersion
+	}
+}
+
+// survey compares the candidate with every live version, since stored data may be older than the level looks.
+func (j *judge) survey(p *plan, result *api.Result) error {
+	live := slices.Collect(p.subject.Newest(false))
+	olds, err := j.view.parseStored(entriesOf(live))
+	if err != nil {
+		return err
+	}
+	if p.refusal != nil && p.refusal.version == nil {
+		result.Verdict = report.Incompatible
+		result.Comparisons = []api.Comparison{{Version: p.number - 1, Direction: report.NewReadsOld, Enforced: true, Report: report.New(p.refusal.reserved)}}
+	}
+	peers, detailed := j.peers, 0
+	for n, version := range live {
+		isPeer := len(peers) > 0 && peers[0].Number == version.Number
+		if isPeer {
+			version, peers = peers[0], peers[1:]
+		}
+		if isPeer && version == j.peers[0] {
+			j.latest = olds[n]
+		}
+		for _, d := range [...]report.Direction{report.NewReadsOld, report.OldReadsNew} {
+			if d == report.OldReadsNew && !j.config.Level.Enforces(d) {
+				continue
+			}
+			r := j.compare(olds[n], j.candidate.schema, d, n > 0)
+			c := api.Comparison{Version: int(version.Number), Direction: d, Enforced: isPeer && j.config.Level.Enforces(d), Report: r}
+			broken := r.Verdict == report.Incompatible
+			if c.Enforced && broken {
+				c.Enforced = len(j.blocking(version, olds[n], d, r)) > 0
+			}
+			switch cause := p.refusal != nil && p.refusal.version == version; {
+			case n == 0:
+			case broken && (cause || detailed < detailedBreaks):
+				c.Report, detailed = j.compare(olds[n], j.candidate.schema, d, false), detailed+1
+			default:
+				c.Changes = []report.Change{}
+			}
+			if c.Enforced {
+				result.Verdict = max(result.Verdict, c.Verdict)
+			}
+			result.Comparisons = append(result.Comparisons, c)
+		}
+	}
+	return nil
+}
