@@ -1,0 +1,182 @@
+package server
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"runtime/debug"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/labstack/echo/v4"
+
+	"github.com/registryd/registryd/api"
+	"github.com/registryd/registryd/internal/access"
+	"github.com/registryd/registryd/internal/registry"
+)
+
+// call is one API request.
+type call struct {
+	echo.Context
+	server   *Server
+	registry *registry.Registry
+	caller   *access.Caller
+	// mediaType is the content type of the reply.
+	mediaType []string
+	// stale says that the reply comes from memory while the database is away.
+	stale bool
+}
+
+// handle does what every API request needs before its handler.
+func (s *Server) handle(handler func(*call) error) echo.HandlerFunc {
+	return func(c echo.Context) (err error) {
+		defer func() {
+			if p := recover(); p == http.ErrAbortHandler { //nolint:errorlint // net/http compares it the same way
+				panic(p)
+			} else if p != nil {
+				err = fmt.Errorf("panic: %v\n%s", p, debug.Stack())
+			}
+		}()
+		// echo lets the last parameter swallow slashes.
+		if values := c.ParamValues(); len(values) > 0 && strings.Contains(values[len(values)-1], "/") {
+			return echo.ErrNotFound
+		}
+		mediaType, ok := negotiate(c.Request().Header.Get("Accept"))
+		if !ok {
+			return &api.Error{Code: http.StatusNotAcceptable, Message: "Replies are JSON, which the Accept header rules out."}
+		}
+		return handler(&call{Context: c, server: s, registry: s.registry, caller: access.Anonymous, mediaType: mediaType})
+	}
+}
+
+func (c *call) ctx() context.Context { return c.Request().Context() }
+
+// view returns the registry with every acknowledged write in it.
+func (c *call) view() *registry.View {
+	v := c.registry.Read(c.ctx(), c.caller)
+	c.stale = v.Stale
+	return v
+}
+
+func (c *call) subject() string { return unescape(c.Param("subject")) }
+
+func (c *call) version() (int, error) {
+	text := unescape(c.Param("version"))
+	if strings.EqualFold(text, "latest") {
+		return api.Latest, nil
+	}
+	number, err := strconv.ParseInt(text, 10, 32)
+	if err != nil || number < 1 && number != api.Latest {
+		return 0, &api.Error{Code: api.InvalidVersion, Message: fmt.Sprintf(
+			`The specified version '%s' is not a valid version id. Allowed values are between [1, 2^31-1] and the string "latest"`, text)}
+	}
+	return int(number), nil
+}
+
+func (c *call) query(name string) string {
+	if c.Request().URL.RawQuery == "" {
+		return ""
+	}
+	return c.QueryParam(name)
+}
+
+func (c *call) flag(name string) bool { return strings.EqualFold(c.query(name), "true") }
+
+// number reads an optional integer parameter.
+func (c *call) number(name string) (int, error) {
+	text := c.query(name)
+	if text == "" {
+		return 0, nil
+	}
+	n, err := strconv.Atoi(text)
+	if err != nil {
+		return 0, &api.Error{Code: api.BadRequest, Message: fmt.Sprintf("The parameter %s must be an integer.", name)}
+	}
+	return n, nil
+}
+
+// page reads offset and limit. If most is positive, it is both the default limit and the highest.
+func (c *call) page(most int) (page registry.Page, err error) {
+	if page.Offset, err = c.number("offset"); err != nil {
+		return page, err
+	}
+	if page.Limit, err = c.number("limit"); page.Limit <= 0 || most > 0 && page.Limit > most {
+		page.Limit = most
+	}
+	return page, err
+}
+
+func (c *call) show() registry.Show {
+	switch {
+	case c.flag("deletedOnly"):
+		return registry.DeletedOnly
+	case c.flag("deleted"):
+		return registry.LiveAndDeleted
+	default:
+		return registry.Live
+	}
+}
+
+// maxPooledBuffer keeps a rare large body from staying in memory.
+const maxPooledBuffer = 1 << 20
+
+var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+
+func release(b *bytes.Buffer) {
+	if b.Cap() <= maxPooledBuffer {
+		b.Reset()
+		buffers.Put(b)
+	}
+}
+
+var lastDuplicateWins = jsontext.AllowDuplicateNames(true)
+
+// decode reads the request's JSON body.
+func decode[T any](c *call) (body T, err error) {
+	r, limit := c.Request(), int64(c.server.config.MaxBodyBytes)
+	if !isReadable(r.Header.Get("Content-Type")) {
+		return body, &api.Error{Code: http.StatusUnsupportedMediaType, Message: "Send the body as application/json or " + confluentV1[0] + "."}
+	}
+	buffer := buffers.Get().(*bytes.Buffer)
+	defer release(buffer)
+	if r.ContentLength <= limit {
+		_, err = buffer.ReadFrom(io.LimitReader(r.Body, limit+1))
+	}
+	text := bytes.TrimSpace(bytes.TrimPrefix(buffer.Bytes(), []byte("\ufeff")))
+	switch {
+	case max(r.ContentLength, int64(buffer.Len())) > limit:
+		return body, &api.Error{Code: api.TooLarge, Message: fmt.Sprintf("The body is over the body size limit of %d bytes.", limit)}
+	case errors.Is(err, os.ErrDeadlineExceeded):
+		return body, &api.Error{Code: http.StatusRequestTimeout, Message: "The body did not arrive within the time limit for slow clients."}
+	case err != nil:
+		return body, &api.Error{Code: api.BadRequest, Message: "The body could not be read: " + err.Error()}
+	case len(text) == 0, string(text) == "null":
+		return body, &api.Error{Code: api.MissingBody, Message: "The request needs a JSON body."}
+	}
+	if err := json.Unmarshal(text, &body, lastDuplicateWins); err != nil {
+		return body, &api.Error{Code: api.BadRequest, Message: "The body is not valid: " + explain(err)}
+	}
+	return body, nil
+}
+
+// explain words a decoding error in terms of the JSON and not of Go's types.
+func explain(err error) string {
+	mistyped, ok := errors.AsType[*json.SemanticError](err)
+	switch {
+	case !ok:
+		return strings.TrimPrefix(err.Error(), "jsontext: ")
+	case mistyped.JSONPointer.LastToken() == "schema":
+		return fmt.Sprintf("%s must be a string that holds the schema's text", mistyped.JSONPointer)
+	case mistyped.JSONPointer == "":
+		return "it must be a JSON object"
+	default:
+		return fmt.Sprintf("%s has a value of the wrong type", mistyped.JSONPointer)
+	}
+}
