@@ -110,7 +110,7 @@ func (a *advisor) similar(name string) (best string) {
 		return ""
 	}
 	wanted := describeName(name)
-	fewest := min(maxTypos, len(wanted.stem)/4) + 1
+	fewest := min(maxTypos, len(wanted.stem)/3) + 1
 	for i := range a.others {
 		other := &a.others[i]
 		if other.letters.distance(&wanted.letters) >= 2*fewest || isKeySubject(other.name) != isKeySubject(name) {
