@@ -1,0 +1,275 @@
+package schemafiles
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net/url"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/registryd/registryd/api"
+	"github.com/registryd/registryd/internal/subject"
+	"github.com/registryd/registryd/schema"
+)
+
+// provider is a file or a registered subject that a reference can point at.
+type provider struct {
+	file    *file
+	subject string
+	context string
+	defines []string
+}
+
+func (f *file) provider() provider {
+	return provider{file: f, context: f.context(), defines: f.links.Defines}
+}
+
+// definitions finds the providers of a name in a format.
+type definitions map[definition][]provider
+
+type definition struct {
+	format schema.Type
+	name   string
+}
+
+func (d definitions) add(f *file) {
+	if !f.isCopy() {
+		d.addProvider(f.format, f.provider())
+	}
+}
+
+func (d definitions) addProvider(format schema.Type, p provider) {
+	for _, name := range p.defines {
+		d[definition{format, name}] = append(d[definition{format, name}], p)
+	}
+}
+
+// find returns the providers of name that f may use: those whose top type it is or,
+// if nested is set, those that define it anywhere.
+func (d definitions) find(f *file, name string, nested bool) []provider {
+	var found []provider
+	for _, p := range d[definition{f.format, name}] {
+		otherVersion := len(f.links.Defines) > 0 && p.defines[0] == f.links.Defines[0]
+		if p.file != f && !otherVersion && p.context == f.context() && (nested || p.defines[0] == name) {
+			found = append(found, p)
+		}
+	}
+	return found
+}
+
+// link works out every file's references, and adds the files that they point at.
+func (l *loader) link() error {
+	var problems Problems
+	for i := 0; i < len(l.files); i++ {
+		f, find := l.files[i], l.implied
+		if len(f.entry.References) > 0 {
+			find = l.declared
+		}
+		references, err := find(f)
+		if problem, ok := errors.AsType[*Problem](err); ok {
+			problems = append(problems, problem)
+		} else if err != nil {
+			return err
+		}
+		f.references = references
+		for _, r := range references {
+			if r.target != nil {
+				l.add(r.target)
+			}
+		}
+	}
+	return problems.orNil()
+}
+
+// implied returns the references that a file's text needs. A name that nothing
+// supplies is left out, so that the parser reports it with its line.
+func (l *loader) implied(f *file) ([]reference, error) {
+	chosen := make([]*provider, len(f.links.Needs))
+	supplied := map[string]bool{}
+	// A type that has a schema of its own is taken from there, even if other schemas spell it out too.
+	for _, nested := range []bool{false, true} {
+		for i, name := range f.links.Needs {
+			if chosen[i] != nil || nested && supplied[name] {
+				continue
+			}
+			found, err := l.providers(f, name, nested)
+			if err != nil {
+				return nil, err
+			}
+			if len(found) > 1 {
+				return nil, ambiguous(f, name, found)
+			}
+			if len(found) == 0 {
+				continue
+			}
+			chosen[i] = &found[0]
+			for _, defined := range found[0].defines {
+				supplied[defined] = true
+			}
+		}
+	}
+	var references []reference
+	for i, p := range chosen {
+		if p == nil {
+			continue
+		}
+		name := f.links.Needs[i]
+		references = append(references, reference{api.Reference{Name: name, Subject: p.subject, Version: api.Latest}, p.file})
+		if f.format == schema.Protobuf && p.file != nil && p.file.importedAs == "" {
+			p.file.importedAs = name
+		}
+	}
+	return references, nil
+}
+
+// providers looks for a name among the given files, then the files around f, then in the registry.
+func (l *loader) providers(f *file, name string, nested bool) ([]provider, error) {
+	if found := l.given.find(f, name, nested); len(found) > 0 {
+		return found, nil
+	}
+	if path := l.importedPath(f, name); path != "" {
+		target, err := l.read(path, f.root)
+		if err != nil {
+			return nil, err
+		}
+		return []provider{target.provider()}, nil
+	}
+	if f.format != schema.Protobuf {
+		around, err := l.neighboursOf(f)
+		if err != nil {
+			return nil, err
+		}
+		if found := around.definitions.find(f, name, nested); len(found) > 0 {
+			return found, nil
+		}
+	}
+	return l.registry.providers(f, name, nested)
+}
+
+// importedPath returns the file that a Protobuf import or a $ref names, or "".
+func (l *loader) importedPath(f *file, name string) string {
+	folders := []string{f.root}
+	switch {
+	case f.format == schema.Avro, f.format == schema.Protobuf && !filepath.IsLocal(name):
+		return ""
+	case f.format == schema.JSON:
+		folders = []string{filepath.Dir(f.path), f.root}
+		if unescaped, err := url.PathUnescape(name); err == nil {
+			name = unescaped
+		}
+	}
+	if l.options.Root == "" {
+		folders = slices.Concat(folders, l.foldersAbove(f), l.folders)
+	}
+	for _, folder := range folders {
+		if path := filepath.Join(folder, name); folder != "" && TypeOf(path) == f.format && isFile(path) {
+			return path
+		}
+	}
+	return ""
+}
+
+// foldersAbove lists the folders that hold f, nearest first. It ends at the folder that
+// was given or a manifest's above that; for a file named by itself, at the top of the repository.
+func (l *loader) foldersAbove(f *file) []string {
+	last := f.root
+	if m := l.manifests[f.root]; m != nil {
+		last = m.dir
+	}
+	folders := []string{filepath.Dir(f.path)}
+	for dir := folders[0]; dir != last && !isTop(dir); {
+		dir = filepath.Dir(dir)
+		folders = append(folders, dir)
+	}
+	return folders
+}
+
+// neighbours are the schema files of a folder, which are used only where something needs them.
+type neighbours struct {
+	definitions definitions
+	byStem      map[string][]*file
+}
+
+// neighboursOf reads all under f's manifest or root, or else the files in its own folder.
+func (l *loader) neighboursOf(f *file) (*neighbours, error) {
+	dir := f.root
+	if m := l.manifests[filepath.Dir(f.path)]; m != nil && l.options.Root == "" && (dir == "" || len(m.dir) < len(dir)) {
+		dir = m.dir
+	}
+	recursive := dir != ""
+	dir = cmp.Or(dir, filepath.Dir(f.path))
+	if around, known := l.nearby[dir]; known {
+		return around, nil
+	}
+	paths, err := l.list(dir, recursive)
+	if err != nil {
+		return nil, err
+	}
+	around := &neighbours{definitions: definitions{}, byStem: map[string][]*file{}}
+	for _, path := range paths {
+		// A broken file that nobody named is not this command's concern.
+		if neighbour, err := l.read(path, f.root); err == nil {
+			around.definitions.add(neighbour)
+			around.byStem[stem(path)] = append(around.byStem[stem(path)], neighbour)
+		}
+	}
+	l.nearby[dir] = around
+	return around, nil
+}
+
+func ambiguous(f *file, name string, found []provider) error {
+	names := make([]string, len(found))
+	for i, p := range found {
+		names[i] = fmt.Sprintf("subject %q", p.subject)
+		if p.file != nil {
+			names[i] = p.file.shown
+		}
+	}
+	return &Problem{Path: f.shown, Message: fmt.Sprintf("%s could come from %s: say which under references in %s",
+		name, strings.Join(names, " or "), ManifestName)}
+}
+
+// declared returns the references that the manifest lists for a file.
+func (l *loader) declared(f *file) ([]reference, error) {
+	references := make([]reference, len(f.entry.References))
+	for i, r := range f.entry.References {
+		target, err := l.fileOf(f, api.SubjectVersion{Subject: subject.In(f.context(), r.Subject), Version: r.Version})
+		if err != nil {
+			return nil, err
+		}
+		references[i] = reference{api.Reference{Name: r.Name, Subject: r.Subject, Version: cmp.Or(r.Version, api.Latest)}, target}
+	}
+	return references, nil
+}
+
+// fileOf returns the file that holds a subject, or the copy of one of its versions, or nil.
+func (l *loader) fileOf(f *file, wanted api.SubjectVersion) (*file, error) {
+	for m := f.entry.manifest; m != nil; m = m.outer {
+		if path, listed := m.paths[wanted]; listed {
+			return l.read(path, f.root)
+		}
+	}
+	if wanted.Version > 0 {
+		return nil, nil
+	}
+	if path := l.importedPath(f, wanted.Subject); path != "" && f.format == schema.Protobuf {
+		target, err := l.read(path, f.root)
+		if err != nil || len(target.entry.subjects()) > 0 {
+			return nil, err
+		}
+		target.importedAs = wanted.Subject
+		return target, nil
+	}
+	around, err := l.neighboursOf(f)
+	if err != nil {
+		return nil, err
+	}
+	for _, target := range around.byStem[wanted.Subject] {
+		if target.format == f.format && len(target.entry.subjects()) == 0 {
+			return target, nil
+		}
+	}
+	return nil, nil
+}
