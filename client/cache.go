@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	// entryOverhead is charged for each cached schema on top of its texts.
+	// entryOverhead is charged for each cached schema on top of its text.
 	entryOverhead = 512
 	maxMisses     = 4096
 )
@@ -64,7 +64,8 @@ func (s *schemaCache) add(key schemaKey, cached cachedSchema, limit int) {
 	if s.known == nil {
 		s.known = map[schemaKey]cachedSchema{}
 	}
-	s.bytes += cached.bytes
+	s.bytes += cached.bytes - s.known[key].bytes
+	delete(s.known, key)
 	for victim, old := range s.known {
 		if s.bytes <= limit {
 			break
@@ -120,13 +121,28 @@ func (c *Client) fetch(ctx context.Context, key schemaKey) (*Definition, error) 
 	if err != nil {
 		return nil, fmt.Errorf("fetching schema %v: %w", key.frame, err)
 	}
-	resolver := c.newResolver()
-	d, err := resolver.resolve(ctx, v, key.scope)
+	d, err := c.newResolver().resolve(ctx, v, key.scope)
 	if err != nil {
 		return nil, fmt.Errorf("fetching schema %v: %w", key.frame, err)
 	}
-	c.schemas.add(key, cachedSchema{d, resolver.size + entryOverhead}, c.cacheBytes)
+	c.remember(key, d)
 	return d, nil
+}
+
+func (c *Client) remember(key schemaKey, d *Definition) {
+	c.schemas.add(key, cachedSchema{d, d.size(map[*Definition]bool{})}, c.cacheBytes)
+}
+
+func (d *Definition) size(counted map[*Definition]bool) int {
+	if counted[d] {
+		return 0
+	}
+	counted[d] = true
+	size := entryOverhead + len(d.Text)
+	for _, imported := range d.Imports {
+		size += imported.size(counted)
+	}
+	return size
 }
 
 func (c *Client) schemaByKey(ctx context.Context, key schemaKey) (api.Version, error) {

@@ -57,8 +57,6 @@ type resolver struct {
 	client *Client
 	// seen holds nil for a version whose own references are still being fetched.
 	seen map[api.SubjectVersion]*Definition
-	// size counts the bytes of the texts.
-	size int
 }
 
 func (c *Client) newResolver() *resolver {
@@ -67,7 +65,6 @@ func (c *Client) newResolver() *resolver {
 
 func (r *resolver) resolve(ctx context.Context, v api.Version, scope string) (*Definition, error) {
 	d := &Definition{Version: v}
-	r.size += len(v.Text)
 	for _, ref := range v.References {
 		imported, err := r.follow(ctx, api.SubjectVersion{Subject: qualify(scope, ref.Subject), Version: ref.Version})
 		if err != nil {

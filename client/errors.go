@@ -4,6 +4,8 @@ import (
 	"errors"
 
 	"github.com/registryd/registryd/api"
+	"github.com/registryd/registryd/client/internal/codec"
+	"github.com/registryd/registryd/schema/avro/wire"
 )
 
 // Errors of the registry, for errors.Is. Any refusal is also an [*api.Error]: see [Code].
@@ -14,6 +16,8 @@ var (
 	ErrStale = errors.New("the registry's database is away, so its answer may be out of date")
 	// ErrUnknownID: the registry has no schema with a record's ID or GUID.
 	ErrUnknownID = errors.New("unknown schema ID")
+	// ErrNotRegistered: a serde may not register its schema, and its subject does not hold it.
+	ErrNotRegistered = errors.New("the schema is not registered")
 )
 
 // Errors of a record, for errors.Is. Trying the same record again does not help.
@@ -23,7 +27,18 @@ var (
 	// ErrBadMagic: the record does not start with a frame.
 	ErrBadMagic = errors.New("bad magic byte")
 	// ErrTruncated: the record ends too early.
-	ErrTruncated = errors.New("the record is truncated")
+	ErrTruncated = wire.ErrTruncated
+	// ErrTrailingBytes: the record goes on after its value.
+	ErrTrailingBytes = wire.ErrTrailingBytes
+	// ErrMalformed: the record, or the value to write, is not one that its schema allows.
+	ErrMalformed = wire.ErrMalformed
+	// ErrLimit: the record, or the value to write, is beyond the [Limits].
+	ErrLimit = wire.ErrLimit
+	// ErrWrongType: the record's schema is that of another type.
+	ErrWrongType = codec.ErrWrongType
+	// ErrIncompatible: the record's version cannot be converted, and no upgrade reads it.
+	// The error also holds a *report.IncompatibleError, which lists the changes.
+	ErrIncompatible = codec.ErrIncompatible
 )
 
 // Code returns the registry's error code in err, or 0 if it has none.

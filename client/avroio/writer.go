@@ -1,0 +1,176 @@
+package avroio
+
+import (
+	"encoding/binary"
+	"fmt"
+	"math/big"
+	"time"
+	"unicode/utf8"
+	"unsafe"
+
+	"github.com/registryd/registryd/schema/avro/wire"
+)
+
+// ErrTooDeep is the error of a value that nests beyond Limits.Depth, as one that holds itself does.
+var ErrTooDeep = fmt.Errorf("%w: the value nests deeper than Limits.Depth", wire.ErrLimit)
+
+var (
+	errTooMany = fmt.Errorf("%w: arrays and maps hold more items than Limits allow", wire.ErrLimit)
+	errNotUTF8 = fmt.Errorf("%w: a string is not valid UTF-8", wire.ErrMalformed)
+	errNil     = fmt.Errorf("%w: a pointer is nil where the schema has no null", wire.ErrMalformed)
+)
+
+// NotASymbol is the error of a value that its enum lacks.
+func NotASymbol(value, enum string) error {
+	return fmt.Errorf("%w: %q is not a symbol of %s", wire.ErrMalformed, value, enum)
+}
+
+// NotOneBranch is the error of a union that has several fields set, or none although it has no null.
+func NotOneBranch(union string, set int) error {
+	return fmt.Errorf("%w: %s is a union and has %d of its fields set", wire.ErrMalformed, union, set)
+}
+
+// Writer checks one value while it is appended. It keeps the first error.
+type Writer struct {
+	depthLeft, itemsLeft, emptyLeft int
+	err                             error
+}
+
+// NewWriter returns a writer for one value.
+func NewWriter(o *Options) Writer {
+	limits := &o.orDefault().limits
+	return Writer{depthLeft: limits.Depth, itemsLeft: limits.Items, emptyLeft: limits.EmptyItems}
+}
+
+// Err returns the first error.
+func (w *Writer) Err() error { return w.err }
+
+// Fail notes an error, unless it is nil or not the first.
+func (w *Writer) Fail(err error) {
+	if w.err == nil {
+		w.err = err
+	}
+}
+
+// Enter goes down so many levels of records, arrays and maps, and reports whether to go on.
+func (w *Writer) Enter(levels int) bool {
+	if w.depthLeft -= levels; w.depthLeft < 0 {
+		w.Fail(ErrTooDeep)
+	}
+	return w.err == nil
+}
+
+// Leave undoes Enter.
+func (w *Writer) Leave(levels int) { w.depthLeft += levels }
+
+// Present reports whether a pointer that must not be nil is set.
+func (w *Writer) Present(set bool) bool {
+	if !set {
+		w.Fail(errNil)
+	}
+	return set
+}
+
+// Count starts an array or map of n items. A zero byte ends it.
+func (w *Writer) Count(dst []byte, n int) []byte {
+	if n == 0 {
+		return dst
+	}
+	if w.itemsLeft -= n; w.itemsLeft < 0 {
+		w.Fail(errTooMany)
+	}
+	return wire.AppendLong(dst, int64(n))
+}
+
+// CountEmpty is Count for items that take no bytes.
+func (w *Writer) CountEmpty(dst []byte, n int) []byte {
+	if w.emptyLeft -= n; w.emptyLeft < 0 {
+		w.Fail(errTooMany)
+	}
+	return w.Count(dst, n)
+}
+
+const highBits = 0x8080808080808080
+
+// String appends a string, which must be UTF-8.
+func (w *Writer) String(dst []byte, s string) []byte {
+	// Most strings are short and ASCII. Two overlapping words copy and check those at once.
+	src, n, at := unsafe.Slice(unsafe.StringData(s), len(s)), len(s), len(dst)
+	if le := binary.LittleEndian; n <= 16 && cap(dst)-at > 16 {
+		out := (*[17]byte)(dst[at : at+17])
+		out[0] = byte(n << 1)
+		var seen uint64
+		switch {
+		case n >= 8:
+			head, tail := le.Uint64(src), le.Uint64(src[n-8:])
+			le.PutUint64(out[1:], head)
+			le.PutUint64(out[n-7:], tail)
+			seen = head | tail
+		case n >= 4:
+			head, tail := le.Uint32(src), le.Uint32(src[n-4:])
+			le.PutUint32(out[1:], head)
+			le.PutUint32(out[n-3:], tail)
+			seen = uint64(head | tail)
+		case n > 0:
+			out[1], out[1+n/2], out[n] = src[0], src[n/2], src[n-1]
+			seen = uint64(src[0] | src[n/2] | src[n-1])
+		}
+		if seen&highBits == 0 {
+			return dst[:at+1+n]
+		}
+	}
+	if !validUTF8(src) {
+		w.Fail(errNotUTF8)
+	}
+	return wire.AppendString(dst, s)
+}
+
+func validUTF8(b []byte) bool {
+	if le := binary.LittleEndian; 8 <= len(b) && len(b) <= 64 {
+		seen := le.Uint64(b[len(b)-8:])
+		for rest := b; len(rest) > 8; rest = rest[8:] {
+			seen |= le.Uint64(rest)
+		}
+		if seen&highBits == 0 {
+			return true
+		}
+	}
+	return utf8.Valid(b)
+}
+
+// Date appends t's calendar day.
+func (w *Writer) Date(dst []byte, t time.Time) []byte {
+	days, err := Days(t)
+	w.Fail(err)
+	return wire.AppendLong(dst, int64(days))
+}
+
+// Timestamp appends t in whole units.
+func (w *Writer) Timestamp(dst []byte, t time.Time, unit time.Duration) []byte {
+	ticks, err := Ticks(t, unit, false)
+	w.Fail(err)
+	return wire.AppendLong(dst, ticks)
+}
+
+// LocalTimestamp appends t's wall clock in whole units.
+func (w *Writer) LocalTimestamp(dst []byte, t time.Time, unit time.Duration) []byte {
+	ticks, err := Ticks(t, unit, true)
+	w.Fail(err)
+	return wire.AppendLong(dst, ticks)
+}
+
+// TimeOfDay appends d in whole units.
+func (w *Writer) TimeOfDay(dst []byte, d, unit time.Duration) []byte {
+	ticks, err := TimeOfDay(d, unit)
+	w.Fail(err)
+	return wire.AppendLong(dst, ticks)
+}
+
+// Decimal appends a decimal.
+func (w *Writer) Decimal(dst []byte, v *big.Rat, d Decimal) []byte {
+	raw, err := d.Bytes(v)
+	if w.Fail(err); d.Size > 0 {
+		return append(dst, raw...)
+	}
+	return wire.AppendBytes(dst, raw)
+}
