@@ -75,6 +75,9 @@ func (a *auditor) auditName(s *step) {
 		renamed := &renameRefused
 		if confluentNamesMatch(w, r) {
 			renamed = &typeRenamed
+		} else if alias := a.name(w); alias != w.Name && alias != r.Name {
+			a.note(&aliasRedirects, finding{step: s, old: w.Name, new: r.Name, other: alias})
+			return
 		} else if w.Namespace() == "" && r.Namespace() != "" {
 			renamed = &aliasOutsideNamespace
 		}
@@ -208,7 +211,7 @@ func (a *auditor) auditBranch(union *step, index int, sharesTarget bool) {
 		a.auditMissingBranch(s, &branchRemoved)
 	case s.writer.Kind != target.Kind && s.action == mismatch:
 		a.note(&branchUnwrapped, finding{step: s, old: s.writer.String(), new: target.String()})
-	case s.action != mismatch && s.writer.Kind.Named() && a.name(s.writer) != target.Name &&
+	case s.action != mismatch && s.writer.Kind.Named() && s.writer.Name != target.Name && a.name(s.writer) != target.Name &&
 		(sharesTarget || union.writer.Index(target.Name) >= 0):
 		misread := &branchMisread
 		if confluentNamesMatch(s.writer, target) {
@@ -231,7 +234,7 @@ func (a *auditor) auditChosenBranch(s *step) {
 	before := len(a.changes)
 	a.enter(s, 0, s.inner)
 	if !a.derived && slices.ContainsFunc(a.changes[before:], func(c report.Change) bool { return c.ConfluentError != "" }) {
-		if a.confluent.accepts(s.writer, s.reader) {
+		if a.confluentRefusal() == "" || a.confluent.accepts(s.writer, s.reader) {
 			a.relabel(before, "")
 		} else {
 			a.relabel(before, missingUnionBranch)

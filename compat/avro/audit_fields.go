@@ -39,7 +39,11 @@ func (a *auditor) auditFields(s *step) {
 func (a *auditor) auditKeptField(s *step, index int) {
 	written, wanted := &s.writer.Fields[index], &s.reader.Fields[s.targets[index]]
 	if len(wanted.Aliases) > 0 && written.Name != wanted.Name {
-		a.note(&fieldRenamed, finding{step: s, written: written, wanted: wanted, old: written.Name, new: wanted.Name})
+		renamed := &fieldRenamed
+		if s.spoilsDefault && written.Default == "" {
+			renamed = &aliasSpoilsDefault
+		}
+		a.note(renamed, finding{step: s, written: written, wanted: wanted, old: written.Name, new: wanted.Name})
 	}
 	if !a.opts.Brief {
 		f := finding{step: s, written: written, wanted: wanted}

@@ -158,7 +158,7 @@ func (r *jsonReader) union(n *avro.Node, v *jsontree.Value) error {
 	// Only scalars are tried out, so that no part of the document is read twice.
 	chosen, start := -1, len(r.out)
 	for i, b := range n.Branches {
-		fits := v.Kind == jsontree.Array && b.Kind == avro.Array || v.Kind == jsontree.Object && takesObject(b)
+		fits := hasShapeOf(b, v)
 		if v.Kind < jsontree.Array {
 			fits = r.value(b, v) == nil
 			r.out = r.out[:start]

@@ -31,8 +31,11 @@ type auditor struct {
 	trail     []hop
 	verdict   report.Verdict
 	changes   []report.Change
-	confluent confluentChecker
 	witnesses *witnessMaker
+
+	confluent      confluentChecker
+	askedConfluent bool
+	refusal        string
 }
 
 // hop is a way into a step: a field or branch of the writer, or a collection's items.
@@ -71,24 +74,35 @@ func reasonFor(c *report.Change) report.Reason {
 	}
 }
 
+// confluentRefusal asks about the whole before any part. On recursive types the checker
+// remembers guesses, which are right only for the question that came first.
+func (a *auditor) confluentRefusal() string {
+	if !a.askedConfluent {
+		a.askedConfluent, a.refusal = true, a.confluent.refusal(a.root.writer, a.root.reader)
+	}
+	return a.refusal
+}
+
 // agreeWithConfluent sees to it that some change has a ConfluentError exactly if Confluent refuses.
 func (a *auditor) agreeWithConfluent() {
-	refusal := a.confluent.refusal(a.root.writer, a.root.reader)
+	refusal := a.confluentRefusal()
 	if refusal != "" && a.verdict != report.Incompatible {
 		a.note(&aliasMatchesOtherBranch, finding{step: a.root})
 	}
 	if refusal == "" {
-		a.relabel(0, "")
+		for i := range a.changes {
+			a.changes[i].ConfluentError = ""
+		}
 	} else if !slices.ContainsFunc(a.changes, func(c report.Change) bool { return c.ConfluentError != "" }) {
 		first := slices.IndexFunc(a.changes, func(c report.Change) bool { return c.Verdict == report.Incompatible })
 		a.changes[first].ConfluentError = refusal
 	}
 }
 
-// relabel replaces the ConfluentError of the changes from the given one on.
+// relabel replaces the error type of the changes from the given one on, unless the checker throws on them.
 func (a *auditor) relabel(from int, errorType string) {
 	for i := from; i < len(a.changes); i++ {
-		if c := &a.changes[i]; c.ConfluentError != "" && (c.ConfluentError != checkerThrows || errorType == "") {
+		if c := &a.changes[i]; c.ConfluentError != "" && c.ConfluentError != checkerThrows {
 			c.ConfluentError = errorType
 		}
 	}

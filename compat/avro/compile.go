@@ -275,6 +275,9 @@ func (c *compiler) fields(s *step) []op {
 	if s.clashes {
 		ops = append(ops, unreadable(s, "", "aliases give two fields of "+s.writer.Name+" the same name"))
 	}
+	if s.spoilsDefault {
+		ops = append(ops, unreadable(s, "", "a default of type "+s.writer.Name+" is invalid once aliases rename its fields"))
+	}
 	var segments []segment
 	current := segment{ops: ops, first: -1}
 	for i, target := range s.targets {

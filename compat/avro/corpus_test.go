@@ -20,6 +20,7 @@ type corpusCase struct {
 	Verdict        *report.Verdict
 	OldBytes       []byte `json:"old_bytes"`
 	NewBytes       []byte `json:"new_bytes"`
+	NewJSON        string `json:"new_json"`
 }
 
 func corpus(t testing.TB, file string) []corpusCase {

@@ -32,7 +32,9 @@ type step struct {
 	lacksField bool
 	// clashes is set on a record if aliases give two of the writer's fields one name.
 	clashes bool
-	audited bool
+	// spoilsDefault is set on a record if an alias renames a field that a writer's default must name.
+	spoilsDefault bool
+	audited       bool
 	// branch is the reader's branch that toUnion picks.
 	branch   int
 	inner    *step
@@ -54,6 +56,7 @@ type typePair struct{ writer, reader *avro.Node }
 
 // planner builds the steps between two schemas, one for each pair of named types.
 type planner struct {
+	writer *avro.Schema
 	// renames maps a writer's full names to the reader's, by the reader's aliases.
 	renames map[string]string
 	// identical says that the reader is the writer, so that aliases have nothing to do.
@@ -62,6 +65,7 @@ type planner struct {
 
 	named      map[typePair]*step
 	equivalent map[typePair]bool
+	inDefaults map[*avro.Node]bool
 	spare      []step
 	guesses    int
 	// fieldAliases is set once a record of the reader is seen to have them.
@@ -69,7 +73,7 @@ type planner struct {
 }
 
 func newPlanner(writer, reader *avro.Schema, derived bool) *planner {
-	p := &planner{derived: derived}
+	p := &planner{writer: writer, derived: derived}
 	p.identical = writer == reader || writer.Text() == reader.Text() && writer.Fingerprint() == reader.Fingerprint()
 	if renames := reader.TypeAliases(); len(renames) > 0 && !p.identical && !writer.SameStructure(reader) {
 		p.renames = renames
@@ -241,6 +245,7 @@ func (p *planner) matchFields(s *step) {
 		}
 		if aliased != nil {
 			if byAlias, ok := aliased[written[i].Name]; ok {
+				s.spoilsDefault = s.spoilsDefault || byAlias != target && written[i].Default == "" && p.inDefault(s.writer)
 				target = byAlias
 			}
 		}

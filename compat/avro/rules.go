@@ -111,7 +111,13 @@ var (
 		forward: words{`the values of "$old" do not reach "$field" for ` + oldReaders + `: Avro Java ignores the field aliases of a record whose full name changed`,
 			`keep the record's full name $newname`},
 	}
-	aliasRedirects = rule{kind: report.AliasConflict, verdict: incompatible,
+	aliasSpoilsDefault = rule{kind: report.FieldRenamed, verdict: incompatible,
+		backward: words{`the field "$old" is now "$new", but a default in the old schema spells out this record, and Avro Java refuses that default once the alias is applied`,
+			`keep the name "$old", or add "$new" beside it with a default`},
+		forward: words{`a default spells out this record with the field "$old", and Avro Java refuses that default once the old schema's alias renames it to "$new"`,
+			`keep the name "$new"`},
+	}
+	aliasRedirects = rule{kind: report.AliasConflict, verdict: incompatible, silent: true,
 		backward: words{`an alias on $other renames every use of $old, so old values no longer match $new here`,
 			`remove the alias "$old" from $other`},
 		forward: words{`in the old schema an alias on $other renames every use of $old, so its values do not match $new here`,

@@ -49,6 +49,16 @@ func (g *Generator) Schema() *avro.Schema {
 
 // finish parses a draft, and reports whether it is valid and has values.
 func (g *Generator) finish(draft *avro.Node) (*avro.Schema, bool) {
+	// An edit may have changed a type under its default.
+	if !g.Quirks || g.oneIn(2) {
+		for _, n := range g.named {
+			for i := range n.Fields {
+				if f := &n.Fields[i]; f.Default != "" {
+					f.Default = g.defaultFor(f.Type, 3)
+				}
+			}
+		}
+	}
 	s, err := avro.Parse(text(draft, map[string]bool{}), schema.Options{})
 	if err != nil {
 		return nil, false
@@ -187,7 +197,7 @@ func (g *Generator) defaultFor(n *avro.Node, depth int) string {
 	case avro.Array:
 		return "[" + g.defaultFor(n.Elem, depth) + "]"
 	case avro.Enum:
-		return `"` + pick(g, n.Symbols...) + `"`
+		return `"` + n.Symbols[len(n.Symbols)-1] + `"`
 	case avro.Fixed:
 		return `"` + strings.Repeat(`\u0000`, n.Size-1) + `\u0007"`
 	}

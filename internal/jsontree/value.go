@@ -138,11 +138,12 @@ func AppendJavaDouble(dst []byte, f float64) []byte {
 	if size := math.Abs(f); size == 0 || size >= 1e-3 && size < 1e7 {
 		format = 'f'
 	}
-	digits, exponent, scientific := strings.Cut(strconv.FormatFloat(f, format, -1, 64), "E")
-	if dst = append(dst, digits...); !strings.Contains(digits, ".") {
-		dst = append(dst, ".0"...)
+	text := strconv.FormatFloat(f, format, -1, 64)
+	if !strings.Contains(text, ".") {
+		text = strconv.FormatFloat(f, format, 1, 64)
 	}
-	if scientific {
+	digits, exponent, scientific := strings.Cut(text, "E")
+	if dst = append(dst, digits...); scientific {
 		power, _ := strconv.ParseInt(exponent, 10, 16)
 		dst = strconv.AppendInt(append(dst, 'E'), power, 10)
 	}

@@ -25,7 +25,7 @@ const (
 )
 
 var defaultErrors = [...]error{
-	behindNamedBranch: errors.New("it belongs to a union branch that comes after a record or enum, where Avro Java fails to read it"),
+	behindNamedBranch: errors.New("it belongs to a union branch that comes after a record, enum or map, where Avro Java fails to read it"),
 	unknownSymbol:     errors.New("it is not a symbol of the enum"),
 	wrongType:         errors.New("it is not a value of the field's type"),
 	endless:           errors.New("it contains itself, or grows too large once the defaults inside it are filled in"),
@@ -189,9 +189,10 @@ func (e *defaultEncoder) union(n *Node, v *jsontree.Value) defaultFault {
 		if tried := e.value(branch, v); tried != wrongType {
 			return max(fault, tried)
 		}
-		// Java stops at the first record or enum, whatever the value.
+		// Java stops at the first record, enum or map, whatever the value.
 		e.spend(len(branch.Fields))
-		if branch.Kind == Enum || slices.ContainsFunc(branch.Fields, func(f Field) bool { return f.Default == "" }) {
+		if branch.Kind == Enum || branch.Kind == Map && v.Kind == jsontree.Object ||
+			slices.ContainsFunc(branch.Fields, func(f Field) bool { return f.Default == "" }) {
 			fault = behindNamedBranch
 		}
 	}
