@@ -71,7 +71,7 @@ func explain(err error) error {
 
 // reportFlags are the flags of every command that judges schemas.
 type reportFlags struct {
-	FailOn string `default:"incompatible" enum:"incompatible,migration-required" help:"The best verdict that exits 1: ${enum}."`
+	FailOn string `default:"incompatible" enum:"incompatible,migration-required" help:"The mildest verdict that exits 1: ${enum}."`
 	Output string `short:"o" default:"text" enum:"text,json,github" help:"The report's format: ${enum}."`
 	Color  string `default:"auto" enum:"auto,always,never" help:"When to colour text: ${enum}."`
 }

@@ -31,7 +31,7 @@ func TestTextOfARefusal(t *testing.T) {
 	Text{W: &got}.Outcome(refusal("orders", "order.avsc"))
 	const want = `orders (order.avsc): refused, incompatible under BACKWARD
   For records of version 3 read with this schema (backward): incompatible
-    incompatible  Order.id  (type-changed, order.avsc:3)
+    incompatible  Order.id  type-changed  order.avsc:3
       Not every long fits.
       Was: long
       Now: int
@@ -39,7 +39,6 @@ func TestTextOfARefusal(t *testing.T) {
         written as  {"id":4294967296}
         fails with  overflow
       Fix: Keep long.
-  Note: This schema cannot read all records of version 3, which level BACKWARD requires.
   Warning: This schema cannot read all records of versions 1-2. Level BACKWARD allows that, but stored data may still hold such records.
 
 incompatible: some records would fail to decode, or would silently change meaning.
@@ -78,5 +77,15 @@ func TestVersions(t *testing.T) {
 		if got := Versions(numbers); got != want {
 			t.Errorf("Versions(%v) = %q, want %q", numbers, got, want)
 		}
+	}
+}
+
+func TestForwardChangesAreToldAsTheAuthorMadeThem(t *testing.T) {
+	outcome := refusal("orders", "order.avsc")
+	outcome.Results[0].Comparisons[0].Direction = report.OldReadsNew
+	var got strings.Builder
+	Text{W: &got}.Outcome(outcome)
+	if !strings.Contains(got.String(), "Was: int\n      Now: long") {
+		t.Errorf("the types are the wrong way round:\n%s", &got)
 	}
 }

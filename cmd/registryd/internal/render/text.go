@@ -82,11 +82,14 @@ func (t Text) result(r gate.Result) {
 }
 
 func (t Text) change(indent, file string, c report.Change) {
-	place := string(c.Kind)
-	if c.Line > 0 {
-		place += fmt.Sprintf(", %s:%d", file, c.Line)
+	heading := t.verdict(c.Verdict) + "  " + t.paint(c.Path, color.Bold)
+	if c.Kind != "" {
+		heading += "  " + t.paint(string(c.Kind), color.Faint)
 	}
-	fmt.Fprintf(t.W, "%s%s  %s  %s\n", indent, t.verdict(c.Verdict), t.paint(c.Path, color.Bold), t.paint("("+place+")", color.Faint))
+	if c.Line > 0 {
+		heading += "  " + t.paint(fmt.Sprintf("%s:%d", file, c.Line), color.Faint)
+	}
+	fmt.Fprintln(t.W, indent+heading)
 	for _, line := range details(c) {
 		fmt.Fprintf(t.W, "%s  %s\n", indent, Plain(line))
 	}

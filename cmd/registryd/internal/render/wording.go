@@ -29,7 +29,8 @@ var reasons = map[report.Reason]string{
 // details returns the lines that explain a change.
 func details(c report.Change) []string {
 	lines := []string{c.Message}
-	if c.Old != "" && c.New != "" {
+	said := strings.Contains(c.Message, c.Old) && strings.Contains(c.Message, c.New)
+	if c.Old != "" && c.New != "" && !said {
 		lines = append(lines, "Was: "+c.Old, "Now: "+c.New)
 	}
 	if c.Lossy {
@@ -46,8 +47,10 @@ func details(c report.Change) []string {
 			lines = append(lines, "  reads as    "+oneLine(w.ReadsAs))
 		}
 	}
-	if c.Fix != "" {
+	if c.Fix != "" && c.Verdict == report.Incompatible {
 		lines = append(lines, "Fix: "+c.Fix)
+	} else if c.Fix != "" {
+		lines = append(lines, "Tip: "+c.Fix)
 	}
 	return lines
 }
@@ -78,10 +81,23 @@ func explained(r gate.Result) []api.Comparison {
 		if backward && c.Version == r.Comparisons[0].Version {
 			shown = append(shown, c)
 		} else if c.Changes = c.Breaks(); breaks && len(c.Changes) > 0 {
+			if !backward {
+				c.Changes = asEdits(c.Changes)
+			}
 			shown = append(shown, c)
 		}
 	}
 	return shown
+}
+
+// asEdits turns forward changes around. Their Old, New and Kind run from the writer to
+// the reader, which is the reverse of what the author did.
+func asEdits(changes []report.Change) []report.Change {
+	edits := slices.Clone(changes)
+	for i, c := range changes {
+		edits[i].Old, edits[i].New, edits[i].Kind = c.New, c.Old, ""
+	}
+	return edits
 }
 
 // remark is a sentence about a result. A warning asks for a second look.
@@ -102,7 +118,9 @@ func remarks(r gate.Result) []remark {
 	versions := func(d report.Direction, enforced bool, verdict report.Verdict) string {
 		var numbers []int
 		for _, c := range r.Comparisons {
-			if c.Direction == d && c.Enforced == enforced && c.Verdict == verdict {
+			// A warning is worth repeating; anything else only where no changes were listed.
+			wanted := len(c.Changes) == 0 || !enforced && verdict == report.Incompatible
+			if wanted && c.Direction == d && c.Enforced == enforced && c.Verdict == verdict {
 				numbers = append(numbers, c.Version)
 			}
 		}
@@ -113,8 +131,8 @@ func remarks(r gate.Result) []remark {
 			all = append(all, remark{fmt.Sprintf(format, list, r.Level), warning})
 		}
 	}
-	add(versions(report.NewReadsOld, true, report.Incompatible), "This schema cannot read all records of %s, which level %s requires.", false)
-	add(versions(report.OldReadsNew, true, report.Incompatible), "Consumers on %s cannot read all new records, which level %s requires.", false)
+	add(versions(report.NewReadsOld, true, report.Incompatible), "This schema cannot read all records of %s either, which level %s requires.", false)
+	add(versions(report.OldReadsNew, true, report.Incompatible), "Consumers on %s cannot read all new records either, which level %s requires.", false)
 	add(versions(report.NewReadsOld, false, report.Incompatible),
 		"This schema cannot read all records of %s. Level %s allows that, but stored data may still hold such records.", true)
 	add(versions(report.OldReadsNew, false, report.Incompatible),

@@ -3,14 +3,18 @@ package schemafiles
 import (
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"maps"
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
+	"strconv"
+	"strings"
 
-	"github.com/goccy/go-yaml"
+	"go.yaml.in/yaml/v3"
 
 	"github.com/registryd/registryd/api"
 	"github.com/registryd/registryd/internal/subject"
@@ -41,8 +45,9 @@ type entry struct {
 	Version int `yaml:"version,omitempty"`
 	// References replace those that the file's text implies.
 	References []entryReference `yaml:"references,omitempty"`
-	Metadata   *api.Metadata    `yaml:"metadata,omitempty"`
-	RuleSet    *api.RuleSet     `yaml:"ruleSet,omitempty"`
+	// Flow style quotes free text; the library cannot read back every block scalar that it writes.
+	Metadata *metadata `yaml:"metadata,omitempty,flow"`
+	RuleSet  *ruleSet  `yaml:"ruleSet,omitempty,flow"`
 
 	manifest *manifest
 }
@@ -118,16 +123,41 @@ func readManifest(dir string) (*manifest, error) {
 	if err != nil {
 		return nil, err
 	}
-	var m manifest
-	if err := yaml.UnmarshalWithOptions([]byte(text), &m, yaml.Strict()); err != nil {
-		if invalid, ok := errors.AsType[yaml.Error](err); ok && invalid.GetToken() != nil {
-			place := invalid.GetToken().Position
-			return nil, &schema.Error{Line: place.Line, Column: place.Column, Message: invalid.GetMessage()}
-		}
-		return nil, err
+	m := manifest{dir: dir}
+	if err := m.decode(text); err != nil {
+		return nil, placeYAMLError(text, err)
 	}
-	m.dir = dir
 	return &m, m.index()
+}
+
+func (m *manifest) decode(text string) error {
+	decoder := yaml.NewDecoder(strings.NewReader(text))
+	decoder.KnownFields(true)
+	if err := decoder.Decode(m); err != nil && !errors.Is(err, io.EOF) {
+		return err
+	}
+	var more *manifest
+	if err := decoder.Decode(&more); more != nil || err != nil && !errors.Is(err, io.EOF) {
+		return errors.New("the file has a second YAML document: remove the line --- between them")
+	}
+	return nil
+}
+
+var (
+	yamlErrorLine = regexp.MustCompile(`line (\d+): (.*)`)
+	inOurTerms    = regexp.MustCompile(` (in type|into) \S+$`)
+)
+
+// placeYAMLError quotes the line at fault, which also shows a tab or a no-break space.
+func placeYAMLError(text string, err error) error {
+	match := yamlErrorLine.FindStringSubmatch(err.Error())
+	if match == nil {
+		return err
+	}
+	lines := strings.Split(text, "\n")
+	line, _ := strconv.Atoi(match[1])
+	source := strings.Trim(lines[min(max(line, 1), len(lines))-1], " \r")
+	return &schema.Error{Line: line, Column: 1, Message: fmt.Sprintf("%s, near %.80q", inOurTerms.ReplaceAllString(match[2], " here"), source)}
 }
 
 // index checks the manifest and rekeys its files by absolute path.

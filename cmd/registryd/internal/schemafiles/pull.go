@@ -15,7 +15,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/goccy/go-yaml"
+	"go.yaml.in/yaml/v3"
 
 	"github.com/registryd/registryd/api"
 	"github.com/registryd/registryd/client"
@@ -91,7 +91,7 @@ func (l *layout) placeLatest(ctx context.Context, latest []api.Version) error {
 
 // place adds a version at a path, as a copy if copyOf is not 0, and the copies that it needs.
 func (l *layout) place(ctx context.Context, path string, v api.StoredVersion, copyOf int) error {
-	e := entry{Version: copyOf, Metadata: v.Metadata, RuleSet: v.RuleSet}
+	e := entry{Version: copyOf, Metadata: (*metadata)(v.Metadata), RuleSet: ruleSetOf(v.RuleSet)}
 	// A .proto file's default subject depends on what imports it, so it is always spelled out.
 	if copyOf > 0 || v.Type == schema.Protobuf || stem(path) != v.Subject {
 		e.Subject = v.Subject
@@ -166,13 +166,13 @@ func (l *layout) writeManifest() error {
 	maps.DeleteFunc(m.Files, func(_ string, e entry) bool {
 		return e.Subject == "" && e.References == nil && e.Metadata == nil && e.RuleSet == nil
 	})
-	text, err := yaml.MarshalWithOptions(m, yaml.IndentSequence(true), yaml.CustomMarshaler(quoteString))
-	l.folder[ManifestName] = append([]byte("# Subjects, references and metadata that the schema files do not imply.\n"), text...)
+	text := bytes.NewBufferString("# Subjects, references and metadata that the schema files do not imply.\n")
+	encoder := yaml.NewEncoder(text)
+	encoder.SetIndent(2)
+	err := errors.Join(encoder.Encode(m), encoder.Close())
+	l.folder[ManifestName] = text.Bytes()
 	return err
 }
-
-// quoteString keeps YAML from reading a name as a number, a comment or syntax.
-func quoteString(s string) ([]byte, error) { return []byte(strconv.Quote(s)), nil }
 
 // Readable returns a version's text as people would write it: indented, or as submitted.
 func Readable(v api.StoredVersion) string {

@@ -42,7 +42,7 @@ func (s *Set) Items() []Item {
 			context := subject.Context(name)
 			item := Item{Path: f.shown, CopyOf: f.entry.Version, Warnings: s.warnings(f)}
 			item.Subject = name
-			item.Schema = api.Schema{Type: f.format, Text: f.text, Metadata: f.entry.Metadata, RuleSet: f.entry.RuleSet}
+			item.Schema = api.Schema{Type: f.format, Text: f.text, Metadata: (*api.Metadata)(f.entry.Metadata), RuleSet: f.entry.RuleSet.toAPI()}
 			for _, r := range f.references {
 				if r.Subject == "" {
 					r.Subject = seenFrom(context, r.target.subjects[0])
