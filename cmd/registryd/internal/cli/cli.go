@@ -47,6 +47,7 @@ type deployCommands struct {
 	Check checkCommand `cmd:"" help:"Judge schema files against the registry or against older files."`
 	Push  pushCommand  `cmd:"" help:"Check schema files, then register all of them or none."`
 	Pull  pullCommand  `cmd:"" help:"Write each subject's latest schema to a folder."`
+	Gen   genCommand   `cmd:"" help:"Print Go types and fast codecs for Avro schemas."`
 }
 
 type everydayCommands struct {

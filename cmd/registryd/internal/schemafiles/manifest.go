@@ -144,20 +144,25 @@ func (m *manifest) decode(text string) error {
 }
 
 var (
-	yamlErrorLine = regexp.MustCompile(`line (\d+): (.*)`)
-	inOurTerms    = regexp.MustCompile(` (in type|into) \S+$`)
+	// yamlError takes the first error apart. The library leaves the number out for line 1.
+	yamlError = regexp.MustCompile(`^yaml: (?:unmarshal errors:\s+)?(?:line (\d+): )?(.*)`)
+	goType    = regexp.MustCompile(` (in type|into) \S+$`)
 )
 
-// placeYAMLError quotes the line at fault, which also shows a tab or a no-break space.
+// placeYAMLError quotes the line at fault, which also shows what is invisible in it.
 func placeYAMLError(text string, err error) error {
-	match := yamlErrorLine.FindStringSubmatch(err.Error())
+	match := yamlError.FindStringSubmatch(err.Error())
 	if match == nil {
 		return err
 	}
+	if at := strings.Index(text, ":\u00a0"); at >= 0 {
+		return schema.ErrorAt(text, at+1, "YAML needs a plain space after a colon, and this is a no-break space")
+	}
 	lines := strings.Split(text, "\n")
 	line, _ := strconv.Atoi(match[1])
-	source := strings.Trim(lines[min(max(line, 1), len(lines))-1], " \r")
-	return &schema.Error{Line: line, Column: 1, Message: fmt.Sprintf("%s, near %.80q", inOurTerms.ReplaceAllString(match[2], " here"), source)}
+	line = min(max(line, 1), len(lines))
+	message := fmt.Sprintf("%s, near %.80q", goType.ReplaceAllString(match[2], " here"), strings.Trim(lines[line-1], " \r"))
+	return &schema.Error{Line: line, Column: 1, Message: message}
 }
 
 // index checks the manifest and rekeys its files by absolute path.

@@ -1,0 +1,107 @@
+package e2e
+
+import (
+	"encoding/pem"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"testing"
+
+	"github.com/registryd/registryd/api"
+	"github.com/registryd/registryd/internal/bintest"
+)
+
+func TestLookingAfterARegistry(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, nil)
+	s.register(t, "a/b c", api.Schema{Text: `"int"`})
+	s.register(t, "a/b c", api.Schema{Text: `"double"`})
+	s.register(t, ":.staging:other", api.Schema{Text: `"string"`})
+	for _, step := range []struct{ command, output string }{
+		{"subjects|a", "a/b c"},
+		{"show|a/b c", `"double"`},
+		{"show|a/b c|1", `"int"`},
+		{"show|--id|1", `"int"`},
+		{"show|--id|1|:.staging:", `"string"`},
+		{"show|--id|" + s.latest(t, "a/b c").GUID, `"double"`},
+		{"level", "BACKWARD"},
+		{"level|set|full|a/b c", "FULL"},
+		{"level|get", "BACKWARD"},
+		{"level|set|NONE", "NONE"},
+		{"level|reset|a/b c", "NONE"},
+		{"mode|set|readonly|a/b c", "READONLY"},
+		{"mode", "READWRITE"},
+		{"mode|reset|a/b c", "READWRITE"},
+		{"delete|a/b c|1", "Deleted version 1 of a/b c."},
+		{"show|a/b c|1|--deleted", `"int"`},
+	} {
+		equal(t, s.Run(t, strings.Split(step.command, "|")...).Want(0).Stdout, step.output+"\n")
+	}
+	s.Run(t, "history", "a/b c").Want(0, "(deleted)", "migration-required")
+	s.Run(t, "subjects").Want(0, ":.staging:other")
+	s.Run(t, "show", "a/b c", "1").Want(2, "not found")
+
+	s.Run(t, "delete", "a/b c", "--permanent").Want(2)
+	s.Run(t, "delete", "a/b c").Want(0, "version 2")
+	s.Run(t, "subjects", "--deleted").Want(0, "a/b c")
+	s.Run(t, "delete", "a/b c", "--permanent").Want(0, "Permanently deleted versions 1-2")
+	s.Run(t, "show", "--id", "1").Want(2, "not found")
+
+	s.Run(t, "changes").Want(0, "register  a/b c  version 1  ID 1", "set-config", "purge")
+	if later := s.Run(t, "changes", "--after", "3", "-o", "json").Want(0, `"action":"purge"`); strings.Contains(later.Stdout, `"register"`) {
+		t.Errorf("--after shows earlier changes:\n%s", later.Stdout)
+	}
+}
+
+func TestAnEmptyArgumentDoesNotWidenACommand(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, files{"n.avsc": `"int"`})
+	s.Run(t, "push", ".").Want(0)
+	feed := s.Run(t, "changes").Stdout
+	for _, command := range [][]string{{"level", "set", "NONE", ""}, {"mode", "set", "READONLY", ""}, {"delete", "n", ""}, {"delete", ""}, {"push", ""}} {
+		s.Run(t, command...).Want(2)
+	}
+	equal(t, s.Run(t, "changes").Stdout, feed)
+}
+
+func TestTokenAndTLSFlags(t *testing.T) {
+	t.Parallel()
+	server := httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		reply := `["orders"]`
+		if r.Header.Get("Authorization") != "Bearer secret" {
+			w.WriteHeader(http.StatusUnauthorized)
+			reply = `{"error_code": 401, "message": "no token"}`
+		}
+		_, _ = w.Write([]byte(reply))
+	}))
+	defer server.Close()
+	c := files{"ca.pem": string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw}))}.offline(t)
+	c.Env = []string{"REGISTRYD_URL=" + server.URL}
+	c.Run(t, "subjects").Want(2, "--ca-cert")
+	c.Run(t, "subjects", "--ca-cert", "ca.pem").Want(2, "REGISTRYD_TOKEN")
+	c.Env = append(c.Env, "REGISTRYD_TOKEN=secret", "REGISTRYD_CA_CERT=ca.pem")
+	c.Run(t, "subjects").Want(0, "orders")
+}
+
+func TestHelpVersionAndCompletion(t *testing.T) {
+	t.Parallel()
+	bintest.Run(t).Want(0, "serve", "check")
+	bintest.Run(t, "help", "check").Want(0, "Examples:", "--against", "REGISTRYD_URL")
+	bintest.Run(t, "version").Want(0, "registryd ")
+	bintest.Run(t, "--version").Want(0, "registryd ")
+	bintest.Run(t, "chekc").Want(2, `did you mean "check"`)
+	bintest.Run(t, "diff", "one.avsc").Want(2, "registryd diff --help")
+	bintest.Run(t, "completion", "bash").Want(0, "complete ")
+	for line, want := range map[string]string{"registryd hist": "history\n", "registryd check --ag": "--against\n", "registryd diff --output gi": "github\n"} {
+		equal(t, bintest.Command{Env: []string{"COMP_LINE=" + line}}.Run(t).Want(0).Stdout, want)
+	}
+}
+
+func TestServeNeedsItsDatabase(t *testing.T) {
+	t.Parallel()
+	c := files{}.offline(t)
+	c.Run(t, "serve", "--listen", "127.0.0.1:0", "--database", "gone/registryd.db").Want(2, "gone")
+	// The container image sets the variable like this.
+	c.Env = []string{"REGISTRYD_DATABASE="}
+	c.Run(t, "serve", "--listen", "127.0.0.1:0").Want(2, "--database")
+}
