@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/registryd/registryd/cmd/registryd/internal/schemafiles"
@@ -123,7 +124,11 @@ func (g git) run(stdin string, args ...string) (string, error) {
 	var stderr bytes.Buffer
 	cmd := exec.CommandContext(g.ctx, "git", args...)
 	cmd.Dir, cmd.Stdin, cmd.Stderr = g.dir, strings.NewReader(stdin), &stderr
-	cmd.Env = append(cmd.Environ(), g.env...)
+	// In a hook these are set, and would make git take the folder that it runs in for the repository's top.
+	inherited := slices.DeleteFunc(cmd.Environ(), func(v string) bool {
+		return strings.HasPrefix(v, "GIT_DIR=") || strings.HasPrefix(v, "GIT_WORK_TREE=")
+	})
+	cmd.Env = append(inherited, g.env...)
 	output, err := cmd.Output()
 	if err != nil {
 		return "", fmt.Errorf("git %s: %s", args[0], cmp.Or(strings.TrimSpace(stderr.String()), err.Error()))

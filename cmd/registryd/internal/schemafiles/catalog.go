@@ -58,7 +58,7 @@ func indexVersions(latest []api.Version) *registryIndex {
 	for _, v := range latest {
 		format := v.Type.OrAvro()
 		context, name := subject.Split(v.Subject)
-		p := provider{subject: name, context: context}
+		p := provider{subject: name, context: context, text: v.Text}
 		if format != schema.Protobuf {
 			// An imported text may not parse; it then defines nothing.
 			links, _ := formats.Scan(format, v.Text)

@@ -20,10 +20,11 @@ type provider struct {
 	subject string
 	context string
 	defines []string
+	text    string
 }
 
 func (f *file) provider() provider {
-	return provider{file: f, context: f.context(), defines: f.links.Defines}
+	return provider{file: f, context: f.context(), defines: f.links.Defines, text: f.text}
 }
 
 // definitions finds the providers of a name in a format.
@@ -98,7 +99,7 @@ func (l *loader) implied(f *file) ([]reference, error) {
 			if err != nil {
 				return nil, err
 			}
-			if len(found) > 1 {
+			if slices.ContainsFunc(found, func(p provider) bool { return p.text != found[0].text }) {
 				return nil, ambiguous(f, name, found)
 			}
 			if len(found) == 0 {
