@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/registryd/registryd/compat/report"
 	"github.com/registryd/registryd/schema/avro"
 )
 
@@ -29,7 +28,7 @@ func (a *auditor) audit(s *step) {
 		a.noteTypes(&wrappedInUnion, s)
 		a.auditChosenBranch(s)
 	case noBranch:
-		a.auditMissingBranch(s, &noMatchingBranch)
+		a.auditMissingBranch(s)
 	case mismatch:
 		a.auditMismatch(s)
 	default:
@@ -71,17 +70,22 @@ func (a *auditor) auditMismatch(s *step) {
 }
 
 func (a *auditor) auditName(s *step) {
-	if w, r := s.writer, s.reader; w.Name != r.Name && !a.derived {
-		renamed := &renameRefused
-		if confluentNamesMatch(w, r) {
-			renamed = &typeRenamed
-		} else if alias := a.name(w); alias != w.Name && alias != r.Name {
-			a.note(&aliasRedirects, finding{step: s, old: w.Name, new: r.Name, other: alias})
-			return
-		} else if w.Namespace() == "" && r.Namespace() != "" {
-			renamed = &aliasOutsideNamespace
-		}
-		a.note(renamed, finding{step: s, old: w.Name, new: r.Name})
+	w, r := s.writer, s.reader
+	if w.Name == r.Name || a.derived {
+		return
+	}
+	f, hops := finding{step: s, old: w.Name, new: r.Name, other: a.name(w)}, len(a.trail)
+	switch {
+	case confluentNamesMatch(w, r):
+		a.note(&typeRenamed, f)
+	case f.other != w.Name && f.other != r.Name:
+		a.note(&aliasRedirects, f)
+	case w.Namespace() == "" && r.Namespace() != "":
+		a.note(&aliasOutsideNamespace, f)
+	case hops >= 2 && a.trail[hops-2].from.action == fromUnion && a.trail[hops-1].from.action == toUnion:
+		a.note(&branchRenamed, f)
+	default:
+		a.note(&renameRefused, f)
 	}
 }
 
@@ -191,6 +195,9 @@ func (a *auditor) auditBranches(s *step) {
 		a.auditBranch(s, i, taken[b.branch] > 1)
 		a.trail = a.trail[:len(a.trail)-1]
 	}
+	if s.writer.Optional() != nil && s.reader.Optional() != nil {
+		return // the one branch that can differ has been judged
+	}
 	for i, branch := range s.reader.Branches {
 		if taken[i] == 0 && a.wants(&branchAdded) {
 			a.note(&branchAdded, finding{step: s, new: branch.String()})
@@ -208,7 +215,7 @@ func (a *auditor) auditBranch(union *step, index int, sharesTarget bool) {
 	case s.action == aliasClash:
 		a.note(&branchesMerged, finding{step: s, old: s.writer.Name, new: a.name(s.writer)})
 	case s.action == noBranch:
-		a.auditMissingBranch(s, &branchRemoved)
+		a.auditMissingBranch(s)
 	case s.writer.Kind != target.Kind && s.action == mismatch:
 		a.note(&branchUnwrapped, finding{step: s, old: s.writer.String(), new: target.String()})
 	case s.action != mismatch && s.writer.Kind.Named() && s.writer.Name != target.Name && a.name(s.writer) != target.Name &&
@@ -228,44 +235,41 @@ func (a *auditor) auditBranch(union *step, index int, sharesTarget bool) {
 	}
 }
 
-// auditChosenBranch judges the branch that Java reads a value into. Confluent blames the union
-// for any fault in there, unless another branch would do.
+// auditChosenBranch judges the branch that Java reads a value into.
 func (a *auditor) auditChosenBranch(s *step) {
-	before := len(a.changes)
+	outer := a.union
+	a.union = s
 	a.enter(s, 0, s.inner)
-	if !a.derived && slices.ContainsFunc(a.changes[before:], func(c report.Change) bool { return c.ConfluentError != "" }) {
-		if a.confluentRefusal() == "" || a.confluent.accepts(s.writer, s.reader) {
-			a.relabel(before, "")
-		} else {
-			a.relabel(before, missingUnionBranch)
-		}
-	}
+	a.union = outer
 }
 
-// auditMissingBranch looks for the likely cause, a type that has moved or been renamed, before it falls back on lost.
-func (a *auditor) auditMissingBranch(s *step, lost *rule) {
+// auditMissingBranch names the likely cause of a value having no branch: its type moved, was renamed or changed.
+func (a *auditor) auditMissingBranch(s *step) {
+	union := a.writerUnion()
 	if s.writer.Kind.Named() {
 		if i := a.namesake(s.writer, s.reader, nil); i >= 0 {
 			a.note(&movedInUnion, finding{step: s, old: s.writer.Name, new: s.reader.Branches[i].Name})
 			return
 		}
-		if i := a.lookalike(s.writer, s.reader); i >= 0 && !a.writerHasBranch(s.reader.Branches[i].Name) {
+		if i := a.lookalike(s.writer, s.reader); i >= 0 && (union == nil || union.Index(s.reader.Branches[i].Name) < 0) {
 			a.note(&branchReplaced, finding{step: s, old: s.writer.Name, new: s.reader.Branches[i].Name})
 			return
 		}
 	}
-	f := finding{step: s, old: s.writer.String()}
-	if lost == &noMatchingBranch {
-		f.new = s.reader.String()
+	switch other := s.reader.Optional(); {
+	case union == nil:
+		a.noteTypes(&noMatchingBranch, s)
+	case other != nil && union.Optional() == s.writer:
+		a.note(&optionalTypeChanged, finding{step: s, old: s.writer.String(), new: other.String()})
+	default:
+		a.note(&branchRemoved, finding{step: s, old: s.writer.String()})
 	}
-	a.note(lost, f)
 }
 
-// writerHasBranch reports whether the step at hand is in a union of the writer that has such a branch.
-func (a *auditor) writerHasBranch(name string) bool {
-	if len(a.trail) == 0 {
-		return false
+// writerUnion returns the union whose branch the step at hand reads, or nil.
+func (a *auditor) writerUnion() *avro.Node {
+	if last := len(a.trail) - 1; last >= 0 && a.trail[last].from.action == fromUnion {
+		return a.trail[last].from.writer
 	}
-	parent := a.trail[len(a.trail)-1].from
-	return parent.action == fromUnion && parent.writer.Index(name) >= 0
+	return nil
 }

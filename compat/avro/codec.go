@@ -62,7 +62,7 @@ func (c *Codec) measure(n *avro.Node, sizes minSizes, seen map[*avro.Node]bool) 
 // ToJSON appends one whole record to dst as a line's worth of JSON. After an error, which wraps
 // one of package wire and names the field, dst is returned as it was.
 func (c *Codec) ToJSON(dst, payload []byte) ([]byte, error) {
-	w := jsonWriter{Codec: c, Reader: wire.Reader{Buf: payload}, out: dst, start: len(dst)}
+	w := jsonWriter{Codec: c, Reader: wire.Reader{Buf: payload}, out: dst, end: len(dst) + maxJSONSize(len(payload))}
 	w.value(c.root)
 	if err := w.Finish(); err != nil {
 		return dst, w.where.wrap(err)
@@ -89,17 +89,22 @@ func (p errorPath) wrap(err error) error {
 	return fmt.Errorf("%s: %w", strings.TrimPrefix(strings.Join(p, ""), "."), err)
 }
 
-// maxJSONSize leaves room for the largest record with every byte escaped.
-const maxJSONSize = 8 * wire.DefaultSize
-
-var errJSONTooLarge = fmt.Errorf("%w: the record takes more than %d bytes as JSON", wire.ErrLimit, maxJSONSize)
+// maxJSONSize is ample for real records. Values that take no bytes could otherwise print without end.
+func maxJSONSize(payloadSize int) int { return 16<<20 + 256*min(payloadSize, 2<<20) }
 
 type jsonWriter struct {
 	*Codec
 	wire.Reader
-	out   []byte
-	start int
+	out []byte
+	// end is the length that out may not pass.
+	end   int
 	where errorPath
+}
+
+func (w *jsonWriter) checkSize() {
+	if len(w.out) > w.end && w.Err() == nil {
+		w.Fail(fmt.Errorf("%w: the record takes more than %d bytes as JSON", wire.ErrLimit, maxJSONSize(len(w.Buf))))
+	}
 }
 
 func (w *jsonWriter) value(n *avro.Node) {
@@ -129,9 +134,7 @@ func (w *jsonWriter) value(n *avro.Node) {
 	case avro.Union:
 		w.union(n)
 	default:
-		if len(w.out)-w.start > maxJSONSize {
-			w.Fail(errJSONTooLarge)
-		}
+		w.checkSize()
 		if w.Enter() && n.Kind == avro.Record {
 			w.record(n)
 		} else if w.Err() == nil {
@@ -176,10 +179,8 @@ func (w *jsonWriter) collection(n *avro.Node) {
 				key = w.Text()
 				w.out = append(jsontree.AppendString(w.out, key), ':')
 			}
-			if w.value(n.Elem); len(w.out)-w.start > maxJSONSize {
-				w.Fail(errJSONTooLarge)
-			}
-			if w.Err() != nil {
+			w.value(n.Elem)
+			if w.checkSize(); w.Err() != nil {
 				if key != nil {
 					w.where.key(string(key))
 				} else {
@@ -199,7 +200,7 @@ func (w *jsonWriter) union(n *avro.Node) {
 		return
 	}
 	branch, start := n.Branches[i], len(w.out)
-	if branch.Kind == avro.Null || isOptional(n) && !w.nameBranches {
+	if branch.Kind == avro.Null || n.Optional() != nil && !w.nameBranches {
 		w.value(branch)
 		if name := branch.BranchName(); w.Err() == nil && looksWrapped(w.out[start:], branch) {
 			w.out = append(slices.Insert(w.out, start, append(jsontree.AppendString([]byte{'{'}, name), ':')...), '}')
@@ -210,10 +211,6 @@ func (w *jsonWriter) union(n *avro.Node) {
 	w.key(branch.BranchName())
 	w.value(branch)
 	w.out = append(w.out, '}')
-}
-
-func isOptional(n *avro.Node) bool {
-	return len(n.Branches) == 2 && (n.Branches[0].Kind == avro.Null || n.Branches[1].Kind == avro.Null)
 }
 
 // looksWrapped reports whether a bare value could be taken for {"branch name": value}.

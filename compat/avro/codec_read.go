@@ -152,7 +152,7 @@ func (r *jsonReader) union(n *avro.Node, v *jsontree.Value) error {
 	}
 	if null := n.Index("null"); null >= 0 && v.Kind == jsontree.Null {
 		return r.branch(n, null, v)
-	} else if isOptional(n) {
+	} else if n.Optional() != nil {
 		return r.branch(n, 1-null, v)
 	}
 	// Only scalars are tried out, so that no part of the document is read twice.

@@ -130,3 +130,10 @@ func BenchmarkCodec(b *testing.B) {
 		}
 	})
 }
+
+func TestEmptyRecordCannotPrintWithoutEnd(t *testing.T) {
+	text := strings.Replace(doubling("null", "%s"), "'x'", "'"+strings.Repeat("x", 1000)+"'", 1)
+	if _, err := compat.NewCodec(parse(t, text)).ToJSON(nil, nil); !overLimit(err) {
+		t.Errorf("got %v", err)
+	}
+}

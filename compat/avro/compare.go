@@ -28,7 +28,9 @@ type auditor struct {
 	edited *avro.Schema
 
 	// trail leads from the root to the step at hand.
-	trail     []hop
+	trail []hop
+	// union is the last step on the trail that picks a branch of the reader.
+	union     *step
 	verdict   report.Verdict
 	changes   []report.Change
 	witnesses *witnessMaker
@@ -83,28 +85,31 @@ func (a *auditor) confluentRefusal() string {
 	return a.refusal
 }
 
-// agreeWithConfluent sees to it that some change has a ConfluentError exactly if Confluent refuses.
-func (a *auditor) agreeWithConfluent() {
-	refusal := a.confluentRefusal()
-	if refusal != "" && a.verdict != report.Incompatible {
-		a.note(&aliasMatchesOtherBranch, finding{step: a.root})
-	}
-	if refusal == "" {
-		for i := range a.changes {
-			a.changes[i].ConfluentError = ""
-		}
-	} else if !slices.ContainsFunc(a.changes, func(c report.Change) bool { return c.ConfluentError != "" }) {
-		first := slices.IndexFunc(a.changes, func(c report.Change) bool { return c.Verdict == report.Incompatible })
-		a.changes[first].ConfluentError = refusal
+// confluentError returns the error type of a change at the step at hand. Confluent blames a
+// union for any fault inside it, unless another branch would do.
+func (a *auditor) confluentError(r *rule) string {
+	switch {
+	case r.confluent == "" || a.derived || a.confluentRefusal() == "":
+		return ""
+	case a.union == nil || r.confluent == checkerThrows:
+		return r.confluent
+	case a.confluent.accepts(a.union.writer, a.union.reader):
+		return ""
+	default:
+		return missingUnionBranch
 	}
 }
 
-// relabel replaces the error type of the changes from the given one on, unless the checker throws on them.
-func (a *auditor) relabel(from int, errorType string) {
-	for i := from; i < len(a.changes); i++ {
-		if c := &a.changes[i]; c.ConfluentError != "" && c.ConfluentError != checkerThrows {
-			c.ConfluentError = errorType
-		}
+// agreeWithConfluent sees to it that some change has a ConfluentError if Confluent refuses.
+func (a *auditor) agreeWithConfluent() {
+	refusal := a.confluentRefusal()
+	if refusal == "" || slices.ContainsFunc(a.changes, func(c report.Change) bool { return c.ConfluentError != "" }) {
+		return
+	}
+	if first := slices.IndexFunc(a.changes, func(c report.Change) bool { return c.Verdict == report.Incompatible }); first >= 0 {
+		a.changes[first].ConfluentError = refusal
+	} else {
+		a.note(&aliasMatchesOtherBranch, finding{step: a.root})
 	}
 }
 
@@ -138,9 +143,7 @@ func (a *auditor) note(r *rule, f finding) {
 		return
 	}
 	c := report.Change{Kind: r.kind, Path: a.path(f), Verdict: r.verdict, Lossy: r.lossy, Old: f.old, New: f.new}
-	if !a.derived {
-		c.ConfluentError = r.confluent
-	}
+	c.ConfluentError = a.confluentError(r)
 	if !a.opts.Brief {
 		c.Line = a.line(f)
 		c.Message, c.Fix = a.words(r, f)

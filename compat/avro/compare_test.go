@@ -61,6 +61,7 @@ func TestChanges(t *testing.T) {
 			field(inner("I", a) + `,'default':{'a':1}`), field(inner("I", `{'name':'b','type':'int','aliases':['a']}`)),
 			"field-renamed R.v.b incompatible witness; default-changed R.v compatible",
 		},
+		{field(`['null','long']`), field(`['null','int']`), "type-changed R.v incompatible witness MISSING_UNION_BRANCH"},
 		{field(enum("")), field(`'int'`), "type-changed R.v incompatible confluent-rule TYPE_MISMATCH"},
 		{
 			field(`['null',` + inner("I", `{'name':'a','type':['null','R','int']}`) + `]`), field(`['null',` + inner("I", `{'name':'a','type':['null','R']}`) + `]`),
@@ -79,6 +80,7 @@ func TestWitnesses(t *testing.T) {
 		{field(decimal(10, 2)), field(decimal(10, 4)), `{'bytes':'BATS','value':{'v':'12.34'},'readsAs':{'v':'0.1234'}}`},
 		{field(decimal(6, 2)), field(decimal(4, 2)), `'value':{'v':'123.45'},'error':'v: 123.45 has more digits than the precision of 4'}`},
 		{field(`['null',` + millis + `]`), field(`['null',` + micros + `]`), `'value':{'v':'2024-01-15T10:30:00.000Z'},'readsAs':{'v':'1970-01-20T17:41:54.600000Z'}}`},
+		{field(`['null',` + inner("A", "") + `]`), field(`['null',` + inner("B", "") + `]`), `'value':{'v':{'A':{}}},'readsAs':{'v':{'B':{}}}}`},
 		{field(`'double'`), field(`'float'`), `'value':{'v':0.1},'error':'R.v: found double, expected float'}`},
 		{field(enum(`'A','B'`)), field(enum(`'A'`)), `'value':{'v':'B'},'error':'R.v: the enum E has no symbol B and no default'}`},
 		{
@@ -121,10 +123,10 @@ func TestChangeInsideAnImport(t *testing.T) {
 	}
 }
 
-// doubling returns a type with 2^levels paths to its innermost field.
-func doubling(levels int, innermost, use string) string {
+// doubling returns a type with 2^100 paths to its innermost field.
+func doubling(innermost, use string) string {
 	text := inner("T0", `{'name':'x','type':'`+innermost+`'}`)
-	for i := 1; i <= levels; i++ {
+	for i := 1; i <= 100; i++ {
 		text = inner(fmt.Sprint("T", i), `{'name':'a','type':`+fmt.Sprintf(use, text)+`},{'name':'b','type':`+fmt.Sprintf(use, fmt.Sprintf("'T%d'", i-1))+`}`)
 	}
 	return text
@@ -132,11 +134,11 @@ func doubling(levels int, innermost, use string) string {
 
 func TestSharedTypesCostByTheirNumber(t *testing.T) {
 	for use, reason := range map[string]report.Reason{"%s": report.ByConfluentRule, "['null',%s]": report.ByWitness} {
-		old := parse(t, doubling(100, "long", use))
-		if r := compare(t, old, parse(t, doubling(100, "int", use))); len(r.Changes) != 1 || r.Changes[0].Reason != reason {
+		old := parse(t, doubling("long", use))
+		if r := compare(t, old, parse(t, doubling("int", use))); len(r.Changes) != 1 || r.Changes[0].Reason != reason {
 			t.Errorf("%s: got %s", use, summary(r))
 		}
-		if _, err := compat.NewConverter(old, parse(t, doubling(100, "double", use))); err != nil {
+		if _, err := compat.NewConverter(old, parse(t, doubling("double", use))); err != nil {
 			t.Error(err)
 		}
 	}

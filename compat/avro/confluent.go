@@ -21,9 +21,10 @@ const (
 // It cannot be read off the plan, because it pairs types differently from Java's own reader:
 // it is content with any branch of a union, and applies aliases in other places.
 type confluentChecker struct {
-	records map[typePair]bool
+	named map[typePair]bool
 	// aliasedBranches holds, for a union, the records in it that have field aliases.
 	aliasedBranches map[*avro.Node][]int
+	branchNames     branchNames
 	threw           bool
 }
 
@@ -53,17 +54,25 @@ func (c *confluentChecker) accepts(writer, reader *avro.Node) bool {
 		return true
 	case !confluentNamesMatch(writer, reader) || writer.Size != reader.Size:
 		return false
-	case writer.Kind == avro.Record:
-		return c.acceptsFields(writer, reader)
-	default:
-		return reader.DefaultSymbol != "" || !slices.ContainsFunc(writer.Symbols, func(s string) bool { return reader.Index(s) < 0 })
 	}
+	pair := typePair{writer, reader}
+	accepted, known := c.named[pair]
+	if !known {
+		if c.named == nil {
+			c.named = map[typePair]bool{}
+		}
+		c.named[pair] = true // until shown otherwise, so that recursion ends
+		accepted = c.acceptsFields(writer, reader) &&
+			(reader.DefaultSymbol != "" || !slices.ContainsFunc(writer.Symbols, func(s string) bool { return reader.Index(s) < 0 }))
+		c.named[pair] = accepted
+	}
+	return accepted
 }
 
 func (c *confluentChecker) anyBranchAccepts(writer, union *avro.Node) bool {
 	taken := union.Index(writer.BranchName())
 	if taken < 0 || !c.accepts(writer, union.Branches[taken]) {
-		taken = slices.IndexFunc(union.Branches, func(b *avro.Node) bool { return c.accepts(writer, b) })
+		taken = c.otherBranch(writer, union)
 	}
 	// On its way there the checker looks up the fields of each record, whatever its name.
 	if writer.Kind == avro.Record && taken > 0 {
@@ -77,6 +86,21 @@ func (c *confluentChecker) anyBranchAccepts(writer, union *avro.Node) bool {
 		}
 	}
 	return taken >= 0
+}
+
+// otherBranch returns the first branch that accepts the writer's type, or -1.
+func (c *confluentChecker) otherBranch(writer, union *avro.Node) int {
+	if !writer.Kind.Named() {
+		return slices.IndexFunc(union.Branches, func(b *avro.Node) bool { return c.accepts(writer, b) })
+	}
+	candidates := slices.Concat(c.branchNames.find(union, writer.ShortName()), c.branchNames.find(union, writer.Name))
+	slices.Sort(candidates)
+	for _, i := range candidates {
+		if c.accepts(writer, union.Branches[i]) {
+			return i
+		}
+	}
+	return -1
 }
 
 func (c *confluentChecker) branchesWithAliases(union *avro.Node) []int {
@@ -96,20 +120,11 @@ func (c *confluentChecker) branchesWithAliases(union *avro.Node) []int {
 }
 
 func (c *confluentChecker) acceptsFields(writer, reader *avro.Node) bool {
-	pair := typePair{writer, reader}
-	if accepted, known := c.records[pair]; known {
-		return accepted
-	}
-	if c.records == nil {
-		c.records = map[typePair]bool{}
-	}
-	c.records[pair] = true
 	for i := range reader.Fields {
 		f := &reader.Fields[i]
 		source, matches := confluentSource(writer, f)
 		c.threw = c.threw || matches > 1
 		if matches == 0 && f.Default == "" || matches > 0 && !c.accepts(writer.Fields[source].Type, f.Type) {
-			c.records[pair] = false
 			return false
 		}
 	}

@@ -63,11 +63,12 @@ type planner struct {
 	identical bool
 	derived   bool
 
-	named      map[typePair]*step
-	equivalent map[typePair]bool
-	inDefaults map[*avro.Node]bool
-	spare      []step
-	guesses    int
+	named       map[typePair]*step
+	equivalent  map[typePair]bool
+	inDefaults  map[*avro.Node]bool
+	branchNames branchNames
+	spare       []step
+	guesses     int
 	// fieldAliases is set once a record of the reader is seen to have them.
 	fieldAliases bool
 }

@@ -62,12 +62,34 @@ func (p *planner) pickBranch(writer, union *avro.Node) int {
 // namesake returns the last branch with the writer's kind and short name, or -1.
 func (p *planner) namesake(writer, union *avro.Node, usable func(*avro.Node) bool) int {
 	short := shortName(p.name(writer))
-	for i, branch := range slices.Backward(union.Branches) {
-		if branch.Kind == writer.Kind && hasShortName(branch, short) && (usable == nil || usable(branch)) {
+	for _, i := range slices.Backward(p.branchNames.find(union, short)) {
+		if branch := union.Branches[i]; branch.Kind == writer.Kind && hasShortName(branch, short) && (usable == nil || usable(branch)) {
 			return i
 		}
 	}
 	return -1
+}
+
+// branchNames finds a union's named branches by short name or alias, without a scan for each.
+type branchNames struct {
+	unions map[*avro.Node]map[string][]int
+}
+
+func (b *branchNames) find(union *avro.Node, name string) []int {
+	byName := b.unions[union]
+	if byName == nil {
+		byName = map[string][]int{}
+		for i, branch := range union.Branches {
+			for _, key := range append([]string{branch.ShortName()}, branch.Aliases...) {
+				byName[key] = append(byName[key], i)
+			}
+		}
+		if b.unions == nil {
+			b.unions = map[*avro.Node]map[string][]int{}
+		}
+		b.unions[union] = byName
+	}
+	return byName[name]
 }
 
 func hasShortName(n *avro.Node, short string) bool {
@@ -100,11 +122,9 @@ func (p *planner) pickRecord(writer, union *avro.Node) int {
 	if i := p.namesake(writer, union, nil); i >= 0 {
 		return i
 	}
-	for i, branch := range union.Branches {
-		if branch.Kind == avro.Record && p.guesses < maxGuesses {
-			if p.guesses++; fits(branch) {
-				return i
-			}
+	for i := 0; i < len(union.Branches) && p.guesses < maxGuesses; i++ {
+		if p.guesses++; union.Branches[i].Kind == avro.Record && fits(union.Branches[i]) {
+			return i
 		}
 	}
 	if p.derived {

@@ -169,6 +169,9 @@ var (
 	renameRefused = rule{kind: report.TypeRenamed, verdict: incompatible, confluent: nameMismatch, harmless: true,
 		backward: renamedWithoutAlias.backward, forward: renamedWithoutAlias.forward,
 	}
+	branchRenamed = rule{kind: report.TypeRenamed, verdict: incompatible, confluent: nameMismatch, silent: true,
+		backward: branchReplaced.backward, forward: branchReplaced.forward,
+	}
 	aliasOutsideNamespace = rule{kind: report.TypeRenamed, verdict: incompatible, confluent: nameMismatch, harmless: true,
 		backward: words{`the type $old is now $new, and Confluent's checker follows no alias from outside a namespace into one`,
 			`take two versions: first move the type into the namespace, then rename it with an alias`},
@@ -260,8 +263,11 @@ var (
 		backward: words{`the type changed from $old to the union $new, in which no branch can hold old values`, `add $old to the union`},
 		forward:  typeChanged.forward,
 	}
+	optionalTypeChanged = rule{kind: report.TypeChanged, verdict: incompatible, confluent: missingUnionBranch,
+		backward: typeChanged.backward, forward: typeChanged.forward,
+	}
 	branchReplaced = rule{kind: report.BranchRemoved, verdict: incompatible, confluent: missingUnionBranch,
-		backward: words{`the union has $new in place of $old, so old values of $old cannot be read`,
+		backward: words{`the union has $new in place of $old, so old values of $old fail or are read as the wrong type`,
 			`if this is a rename, add "aliases": ["$old"] to $new; otherwise keep $old in the union`},
 		forward: words{`the union has $old in place of $new, a name that ` + oldReaders + ` do not know`, `keep the name $new`},
 	}

@@ -17,7 +17,9 @@ type sampler struct {
 	// costs holds the work of writing each record's smallest value.
 	costs map[*avro.Node]int
 	buf   []byte
-	work  int
+	// work counts the steps taken for the value at hand.
+	work   int
+	failed bool
 }
 
 // newSampler finds the costs of root's records. On a cycle a pass may overrate a cost, so passes repeat.
@@ -84,13 +86,9 @@ func (s *sampler) cheapestBranch(union *avro.Node) int {
 
 // along returns a value that follows the trail, with culprit writing the part at its end.
 func (s *sampler) along(trail []hop, culprit func()) ([]byte, bool) {
-	s.buf, s.work = []byte{}, 0
+	s.buf, s.work, s.failed = []byte{}, len(trail), false
 	s.follow(trail, culprit)
-	if s.work >= noValue {
-		s.work = 1 + len(trail) + len(s.buf)
-		return nil, false
-	}
-	return s.buf, true
+	return s.buf, !s.failed
 }
 
 func (s *sampler) follow(trail []hop, culprit func()) {
@@ -131,10 +129,18 @@ func (s *sampler) oneItem(n *avro.Node, write func()) {
 	s.buf = append(s.buf, 0)
 }
 
+// affords charges for a value of n, and reports whether the sample can go on.
+func (s *sampler) affords(n *avro.Node) bool {
+	if s.work++; !s.failed {
+		s.work += min(n.Size, noValue) + len(n.Branches)
+		s.failed = s.work >= noValue || s.cost(n) >= noValue
+	}
+	return !s.failed
+}
+
 // value writes the smallest value of n, or one that differs from it on so many levels.
 func (s *sampler) value(n *avro.Node, vary int) {
-	if s.work += 1 + min(n.Size, noValue); s.work >= noValue || s.cost(n) >= noValue {
-		s.work = noValue
+	if !s.affords(n) {
 		return
 	}
 	deeper, variant := max(vary-1, 0), min(vary, 1)
@@ -202,8 +208,7 @@ func (s *sampler) scalar(n *avro.Node, variant int) {
 
 // decimal writes the number 1234… with so many digits.
 func (s *sampler) decimal(n *avro.Node, digits int) {
-	if s.work += min(n.Size, noValue); digits > maxDecimalDigits || s.work >= noValue {
-		s.work = noValue
+	if s.failed = s.failed || digits > maxDecimalDigits; !s.affords(n) {
 		return
 	}
 	unscaled, _ := new(big.Int).SetString("0"+strings.Repeat("1234567890", digits/10+1)[:digits], 10)

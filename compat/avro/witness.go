@@ -36,7 +36,10 @@ func (a *auditor) witness(r *rule, f finding, path string) *report.Witness {
 	if w.spent += w.samples.work; !ok {
 		return nil
 	}
-	value, err := newCodec(a.root.writer).ToJSON(nil, payload)
+	// A record that is read as another one shows only in the branch's name.
+	nameBranches := r.silent && (r.kind == report.BranchRemoved || r.kind == report.TypeRenamed)
+	writer := Codec{root: a.root.writer, nameBranches: nameBranches}
+	value, err := writer.ToJSON(nil, payload)
 	if w.spent += len(value); err != nil {
 		return nil
 	}
@@ -46,7 +49,7 @@ func (a *auditor) witness(r *rule, f finding, path string) *report.Witness {
 	m.convert(w.convert)
 	w.spent += len(m.failures) + len(m.out)
 	own := slices.IndexFunc(m.failures, func(x *failure) bool {
-		return x.step == f.step && (x.member == "" || x.member == f.fieldName() || f.wanted == nil)
+		return x.step == f.step && (x.member == "" || x.member == f.fieldName() || x.member == f.old)
 	})
 	switch {
 	case m.Finish() != nil:
@@ -58,27 +61,16 @@ func (a *auditor) witness(r *rule, f finding, path string) *report.Witness {
 	case len(m.failures) > 0: // another change stops the record before this one can mislead
 		shown.Error = m.failures[0].cause
 	default:
-		reader := newCodec(a.root.reader)
-		reader.refuseRaw = true
+		reader := Codec{root: a.root.reader, nameBranches: nameBranches, refuseRaw: true}
 		if shown.ReadsAs, err = reader.ToJSON(nil, m.out); err != nil {
 			shown.Error = err.Error()
 		}
 		w.spent += len(shown.ReadsAs)
 	}
-	if bytes.Equal(shown.ReadsAs, shown.Value) && !w.nameTheBranch(a, shown, m.out) {
+	if bytes.Equal(shown.ReadsAs, shown.Value) {
 		return nil
 	}
 	return shown
-}
-
-// nameTheBranch redoes a witness whose two sides differ only in what optional values leave unsaid.
-func (w *witnessMaker) nameTheBranch(a *auditor, shown *report.Witness, converted []byte) bool {
-	writer, reader := newCodec(a.root.writer), newCodec(a.root.reader)
-	writer.nameBranches, reader.nameBranches = true, true
-	shown.Value, _ = writer.ToJSON(nil, shown.Bytes)
-	shown.ReadsAs, _ = reader.ToJSON(nil, converted)
-	w.spent += len(shown.Value) + len(shown.ReadsAs)
-	return !bytes.Equal(shown.Value, shown.ReadsAs)
 }
 
 // culprit writes the value at the end of the trail.

@@ -5,6 +5,7 @@ package jsontree
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -118,6 +119,9 @@ func (p *Parser) skipComment() bool {
 func (p *Parser) value(key string, depth int) (err error) {
 	c := p.peek()
 	at := len(p.open)
+	if at == cap(p.open) { // doubling, where append would grow a long list by quarters
+		p.open = slices.Grow(p.open, at)
+	}
 	p.open = append(p.open, Value{Key: key, Offset: p.pos, Line: p.line})
 	p.openPeak = max(p.openPeak, at+1)
 	v := &p.open[at]

@@ -17,7 +17,7 @@ type defaultFault uint8
 const (
 	sound defaultFault = iota
 	// Confluent accepts these two in a new schema.
-	behindNamedBranch
+	behindGreedyBranch
 	unknownSymbol
 	// Only a lenient parse accepts these.
 	wrongType
@@ -25,10 +25,10 @@ const (
 )
 
 var defaultErrors = [...]error{
-	behindNamedBranch: errors.New("it belongs to a union branch that comes after a record, enum or map, where Avro Java fails to read it"),
-	unknownSymbol:     errors.New("it is not a symbol of the enum"),
-	wrongType:         errors.New("it is not a value of the field's type"),
-	endless:           errors.New("it contains itself, or grows too large once the defaults inside it are filled in"),
+	behindGreedyBranch: errors.New("it belongs to a union branch that comes after a record, enum, array or map, where Avro Java fails to read it"),
+	unknownSymbol:      errors.New("it is not a symbol of the enum"),
+	wrongType:          errors.New("it is not a value of the field's type"),
+	endless:            errors.New("it contains itself, or grows too large once the defaults inside it are filled in"),
 }
 
 // DefaultError says why a reader cannot rely on the field's default, or is nil if it can or there is none.
@@ -39,7 +39,7 @@ func (f *Field) AppendDefault(dst []byte) ([]byte, error) {
 	if f.Default == "" {
 		return dst, errors.New("the field has no default")
 	}
-	if f.defaultFault > behindNamedBranch {
+	if f.defaultFault > behindGreedyBranch {
 		return dst, f.DefaultError()
 	}
 	parser := jsontree.NewParser()
@@ -189,11 +189,11 @@ func (e *defaultEncoder) union(n *Node, v *jsontree.Value) defaultFault {
 		if tried := e.value(branch, v); tried != wrongType {
 			return max(fault, tried)
 		}
-		// Java stops at the first record, enum or map, whatever the value.
+		// Java stops at the first record, enum, array or map, whatever the value.
 		e.spend(len(branch.Fields))
-		if branch.Kind == Enum || branch.Kind == Map && v.Kind == jsontree.Object ||
+		if branch.Kind == Enum || branch.Kind == Array || branch.Kind == Map && v.Kind == jsontree.Object ||
 			slices.ContainsFunc(branch.Fields, func(f Field) bool { return f.Default == "" }) {
-			fault = behindNamedBranch
+			fault = behindGreedyBranch
 		}
 	}
 	return wrongType

@@ -135,8 +135,10 @@ func (n *Node) BranchName() string {
 // Optional returns the other branch of a union of null and one more type, or nil.
 func (n *Node) Optional() *Node {
 	if len(n.Branches) == 2 {
-		if null := n.Index("null"); null >= 0 {
-			return n.Branches[1-null]
+		for i, branch := range n.Branches {
+			if branch.Kind == Null {
+				return n.Branches[1-i]
+			}
 		}
 	}
 	return nil
