@@ -8,7 +8,6 @@ import (
 	"io"
 	"net/http"
 	"os"
-	"runtime/debug"
 	"strconv"
 	"strings"
 	"sync"
@@ -22,7 +21,7 @@ import (
 	"github.com/registryd/registryd/internal/registry"
 )
 
-// call is one API request.
+// call is one request.
 type call struct {
 	echo.Context
 	server   *Server
@@ -35,15 +34,9 @@ type call struct {
 }
 
 // handle does what every API request needs before its handler.
-func (s *Server) handle(handler func(*call) error) echo.HandlerFunc {
-	return func(c echo.Context) (err error) {
-		defer func() {
-			if p := recover(); p == http.ErrAbortHandler { //nolint:errorlint // net/http compares it the same way
-				panic(p)
-			} else if p != nil {
-				err = fmt.Errorf("panic: %v\n%s", p, debug.Stack())
-			}
-		}()
+func handle(handler func(*call) error) echo.HandlerFunc {
+	return func(admitted echo.Context) error {
+		c := admitted.(*call)
 		// echo lets the last parameter swallow slashes.
 		if values := c.ParamValues(); len(values) > 0 && strings.Contains(values[len(values)-1], "/") {
 			return echo.ErrNotFound
@@ -52,7 +45,8 @@ func (s *Server) handle(handler func(*call) error) echo.HandlerFunc {
 		if !ok {
 			return &api.Error{Code: http.StatusNotAcceptable, Message: "Replies are JSON, which the Accept header rules out."}
 		}
-		return handler(&call{Context: c, server: s, registry: s.registry, caller: access.Anonymous, mediaType: mediaType})
+		c.mediaType = mediaType
+		return handler(c)
 	}
 }
 

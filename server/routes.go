@@ -1,6 +1,11 @@
 package server
 
-import "net/http"
+import (
+	"net/http"
+	"strings"
+
+	"github.com/labstack/echo/v4"
+)
 
 // route lists every endpoint. A test holds openapi.yaml to it.
 func (s *Server) route() {
@@ -9,7 +14,6 @@ func (s *Server) route() {
 		method, path string
 		handler      func(*call) error
 	}{
-		{get, "/", root},
 		{post, "/", root},
 		{get, "/v1/metadata/id", clusterID},
 		{get, "/v1/metadata/version", serverVersion},
@@ -64,7 +68,17 @@ func (s *Server) route() {
 		{get, "/api/v1/export", export},
 		{post, "/api/v1/import", importLines},
 	} {
-		s.echo.Add(r.method, r.path, s.handle(r.handler))
+		s.echo.Add(r.method, r.path, handle(r.handler))
 	}
+	s.echo.GET("/", home)
 	s.echo.GET("/openapi.yaml", openAPI)
+}
+
+// home sends a browser to the pages. Java's HTTP client asks for text/html first too, but never for XHTML.
+func home(c echo.Context) error {
+	c.Response().Header().Set("Vary", "Accept")
+	if accept := c.Request().Header.Get("Accept"); accept == "text/html" || strings.Contains(accept, "application/xhtml+xml") {
+		return c.Redirect(http.StatusFound, "/ui/")
+	}
+	return handle(root)(c)
 }

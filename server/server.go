@@ -59,12 +59,9 @@ func Open(ctx context.Context, config Config) (*Server, error) {
 	}
 	s := &Server{config: config, log: config.Registry.Log, store: store, registry: reg, echo: echo.New()}
 	s.echo.HTTPErrorHandler = s.replyWithError
-	s.echo.Pre(canonicalPath)
 	s.route()
 	return s, nil
 }
-
-func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) { s.echo.ServeHTTP(w, r) }
 
 // Close releases the database. No request may be under way.
 func (s *Server) Close() error {
