@@ -241,7 +241,7 @@ func (r *Reader) Duration() Duration {
 	return DurationFrom(raw)
 }
 
-var errOverclaimed = fmt.Errorf("%w: arrays and maps claim more items than there are bytes", wire.ErrTruncated)
+var errOverclaimed = fmt.Errorf("%w: arrays and maps claim more items than there are bytes", wire.ErrLimit)
 
 // Block is a run of an array's or map's items.
 type Block struct {

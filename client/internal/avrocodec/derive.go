@@ -261,7 +261,7 @@ func (d *deriver) imported(t reflect.Type, at site) (derived, error) {
 
 func ownSchema(t reflect.Type) (*avro.Schema, error) {
 	value, _ := as[selfDefined](t)
-	s, err := avro.Parse(value.AvroSchema(), schema.Options{})
+	s, err := avro.Parse(value.AvroSchema(), schema.Options{Lenient: true})
 	if err != nil {
 		return nil, fmt.Errorf("the AvroSchema of %v: %w", t, err)
 	}

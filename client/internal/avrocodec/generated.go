@@ -1,15 +1,18 @@
 package avrocodec
 
 import (
+	"errors"
+
 	"github.com/registryd/registryd/client/avroio"
 	compat "github.com/registryd/registryd/compat/avro"
 	"github.com/registryd/registryd/schema/avro"
+	"github.com/registryd/registryd/schema/avro/wire"
 )
 
 // generated is a pointer to a type from "registryd gen".
 //
-// Its methods count depth generously and do not keep track of fields. So whatever they refuse
-// goes through the plain codec, whose answer stands: both kinds of type have the same limits and errors.
+// Its methods estimate some limits from above, and cannot name the field that failed to encode.
+// Those cases go on to the plain codec, so both kinds of type have the same limits and errors.
 type generated interface {
 	AppendAvro(dst []byte, o *avroio.Options) ([]byte, error)
 	DecodeAvro(data []byte, o *avroio.Options) error
@@ -31,11 +34,11 @@ func (c *typeCodec[T]) generatedAppend() func([]byte, *T) ([]byte, error) {
 	}
 }
 
-func (c *typeCodec[T]) generatedDecoder(writer *avro.Schema, converter *compat.Converter, plain func([]byte, *T) error) (func([]byte, *T) error, error) {
+func (c *typeCodec[T]) generatedDecoder(writer *avro.Node, converter *compat.Converter, plain func([]byte, *T) error) (func([]byte, *T) error, error) {
 	options, reuse := c.options(), c.settings.Reuse
 	var plan *avroio.Plan
-	if !converter.Unchanged() || !sameValues(writer.Root, c.schema.Root, map[[2]*avro.Node]bool{}) {
-		steps, err := planSteps(writer.Root, c.schema.Root, converter)
+	if !converter.Unchanged() || !sameValues(writer, c.schema.Root, map[[2]*avro.Node]bool{}) {
+		steps, err := planSteps(writer, c.schema.Root, converter)
 		if err != nil {
 			return nil, err
 		}
@@ -51,10 +54,10 @@ func (c *typeCodec[T]) generatedDecoder(writer *avro.Schema, converter *compat.C
 		} else {
 			err = any(v).(generated).DecodeAvroFields(payload, plan)
 		}
-		if err != nil {
+		if err != nil && errors.Is(err, wire.ErrLimit) {
 			return plain(payload, v)
 		}
-		return nil
+		return err
 	}, nil
 }
 

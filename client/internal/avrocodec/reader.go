@@ -3,7 +3,6 @@ package avrocodec
 import (
 	"fmt"
 	"slices"
-	"strconv"
 
 	"github.com/registryd/registryd/client/internal/codec"
 	compat "github.com/registryd/registryd/compat/avro"
@@ -17,11 +16,16 @@ func (c *typeCodec[T]) reader(parsed schema.Schema) (*codec.Reader[T], error) {
 	if writer.Root.Kind == avro.Union && c.schema.Root.Kind.Named() {
 		return c.branchReader(writer)
 	}
-	fit := c.match(writer.Root)
+	return c.typeReader(writer, writer.Root)
+}
+
+// typeReader reads top, which is the writer's top type or the branch of it that options name.
+func (c *typeCodec[T]) typeReader(writer *avro.Schema, top *avro.Node, options ...compat.Option) (*codec.Reader[T], error) {
+	fit := c.match(top)
 	if fit == otherType {
-		return nil, c.wrongType(writer.Root)
+		return nil, c.wrongType(top)
 	}
-	options := []compat.Option{compat.WithLimits(c.settings.Limits)}
+	options = append(options, compat.WithLimits(c.settings.Limits))
 	if c.derived {
 		options = append(options, compat.DerivedReader())
 	}
@@ -34,7 +38,7 @@ func (c *typeCodec[T]) reader(parsed schema.Schema) (*codec.Reader[T], error) {
 		Converts: !converter.Unchanged(), Foreign: fit == sameShortName,
 	}
 	if c.generated {
-		if r.Decode, err = c.generatedDecoder(writer, converter, r.Decode); err != nil {
+		if r.Decode, err = c.generatedDecoder(top, converter, r.Decode); err != nil {
 			return nil, err
 		}
 	}
@@ -59,16 +63,11 @@ func (c *typeCodec[T]) branchReader(writer *avro.Schema) (*codec.Reader[T], erro
 	if best == otherType {
 		return nil, c.wrongType(writer.Root)
 	}
-	name := branches[own].Name
-	branch, err := avro.Parse(strconv.Quote(name), schema.Options{Lenient: true, Imports: []schema.Import{{Name: name, Schema: writer}}})
-	if err != nil {
-		return nil, err
-	}
 	refusals := make([]error, len(branches))
 	for i := range branches {
 		refusals[i] = c.wrongType(branches[i])
 	}
-	r, err := c.reader(branch)
+	r, err := c.typeReader(writer, branches[own], compat.FromBranch(own))
 	if refusals[own] = err; err != nil {
 		r = &codec.Reader[T]{Unreadable: true, Foreign: best == sameShortName}
 	}
