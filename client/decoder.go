@@ -37,7 +37,26 @@ func newDecoder[T any](c *Client, scope string, b binding[T]) *Decoder[T] {
 // Decode reads a framed record into *v, which keeps nothing of its former value and is zero after
 // an error. It waits for the registry only when it meets a new ID.
 func (d *Decoder[T]) Decode(ctx context.Context, record []byte, v *T) error {
-	return d.DecodeWithHeader(ctx, nil, record, v)
+	p := d.readers.quick(record)
+	if p == nil || p.value.Open != nil || v == nil || len(record) > d.limits.Size {
+		return d.DecodeWithHeader(ctx, nil, record, v)
+	}
+	// This is DecodeWithHeader for the commonest case, where it would take longer than a small record does.
+	if counts := d.readers.client.counters.stripe(); p.value.Converts {
+		counts.convertedHits.Add(1)
+	} else {
+		counts.hits.Add(1)
+	}
+	err := p.value.Decode(record[idFrameSize:], v)
+	if err != nil {
+		reset(v)
+	}
+	return err
+}
+
+func reset[T any](v *T) {
+	var zero T
+	*v = zero
 }
 
 // DecodeWithHeader is Decode for a record whose frame may be in a header, such as [ValueHeader].
@@ -54,8 +73,7 @@ func (d *Decoder[T]) DecodeWithHeader(ctx context.Context, header, record []byte
 		err = r.Decode(payload, v)
 	}
 	if err != nil {
-		var zero T
-		*v = zero
+		reset(v)
 	}
 	return err
 }

@@ -75,7 +75,13 @@ func (s *Serde[T]) appendAfter(dst, frame []byte, v *T) ([]byte, error) {
 	if v == nil {
 		return dst, errors.New("the value to encode is nil; a tombstone is a nil record and needs no serde")
 	}
-	out, err := s.codec.Append(append(dst, frame...), v)
+	var out []byte
+	if len(frame) == idFrameSize {
+		out = append(dst, frame[0], frame[1], frame[2], frame[3], frame[4]) // Faster than a copy of unknown length.
+	} else {
+		out = append(dst, frame...)
+	}
+	out, err := s.codec.Append(out, v)
 	if err != nil {
 		return dst, err
 	}

@@ -19,8 +19,10 @@ type Stats struct {
 func (c *Client) Stats() Stats {
 	stats := Stats{Fetches: c.counters.fetches.Load()}
 	for i := range c.counters.stripes {
-		stats.CacheHits += c.counters.stripes[i].hits.Load()
-		stats.Conversions += c.counters.stripes[i].conversions.Load()
+		s := &c.counters.stripes[i]
+		both := s.convertedHits.Load()
+		stats.CacheHits += s.hits.Load() + both
+		stats.Conversions += s.conversions.Load() + both
 	}
 	return stats
 }
@@ -34,8 +36,10 @@ type counters struct {
 }
 
 type stripe struct {
-	_                 [112]byte
+	_                 [104]byte
 	hits, conversions atomic.Uint64
+	// convertedHits counts as both, for the price of one.
+	convertedHits atomic.Uint64
 }
 
 // stripe picks by the address of the caller's stack, which differs between goroutines and rarely moves.

@@ -2,6 +2,7 @@ package client
 
 import (
 	"context"
+	"encoding/binary"
 	"fmt"
 	"maps"
 	"sync"
@@ -23,6 +24,8 @@ type table[V any] struct {
 	scope   string
 	prepare func(*Definition) (V, error)
 
+	// recent spares most records the map. An ID's place is its remainder.
+	recent [64]atomic.Pointer[prepared[V]]
 	// byID and byGUID are replaced under mu and never changed.
 	byID   atomic.Pointer[map[int]*prepared[V]]
 	byGUID atomic.Pointer[map[GUID]*prepared[V]]
@@ -30,10 +33,23 @@ type table[V any] struct {
 }
 
 type prepared[V any] struct {
+	id    int
 	value V
 	// indexed says that Protobuf message indexes follow the frame.
 	indexed bool
 	err     error
+}
+
+// quick returns what is in recent for a record that has an ID in front, or else nil.
+func (t *table[V]) quick(record []byte) *prepared[V] {
+	if len(record) < idFrameSize || record[0] != magicID {
+		return nil
+	}
+	id := binary.BigEndian.Uint32(record[1:])
+	if p := t.recent[id%uint32(len(t.recent))].Load(); p != nil && p.id == int(id) {
+		return p
+	}
+	return nil
 }
 
 func (t *table[V]) find(frame Frame) *prepared[V] {
@@ -120,7 +136,10 @@ func (t *table[V]) add(ctx context.Context, frame Frame) (*prepared[V], error) {
 func (t *table[V]) put(frame Frame, p *prepared[V]) {
 	if frame.byGUID() {
 		store(&t.byGUID, frame.GUID, p)
-	} else {
-		store(&t.byID, frame.ID, p)
+		return
+	}
+	p.id = frame.ID
+	if store(&t.byID, frame.ID, p); p.err == nil {
+		t.recent[uint(frame.ID)%uint(len(t.recent))].Store(p)
 	}
 }

@@ -5,21 +5,23 @@ import (
 	"unsafe"
 
 	compat "github.com/registryd/registryd/compat/avro"
+	"github.com/registryd/registryd/schema/avro"
 )
 
 // Plan says how a generated record reads another version: field by field, in the writer's order.
 // Only the fields whose type has changed go through a converter.
 type Plan struct {
 	Options *Options
-	Steps   []Step
+	Steps   []*Step
 }
 
 // Step is the work for one field.
 type Step struct {
 	Action Action
-	// Field is the position of the generated record's field.
+	// Field is the position of the generated record's field to read afterwards, or -1.
 	Field int
-	// Converter serves Skip, Check and Convert.
+	// Kind, which is the writer's, and Converter serve Skip, Check and Convert.
+	Kind      avro.Kind
 	Converter *compat.Converter
 	// Value serves Fill, and is never changed.
 	Value []byte
@@ -36,97 +38,97 @@ const (
 	Skip
 	// Check is Read for a value whose writer allows less than the field does.
 	Check
-	// Convert takes the value from the converted input.
+	// Convert takes the value from the converted input. A Return must follow.
 	Convert
-	// Fill takes the field's default.
+	// Fill takes the field's default. A Return must follow.
 	Fill
+	// Return goes back to the input.
+	Return
 )
 
 var scratchBuffers = sync.Pool{New: func() any { return new([]byte) }}
 
-// PlanReader walks a Plan. After each Next, the caller reads field number Field from Reader.
+// PlanReader is a Reader that follows a Plan.
 type PlanReader struct {
 	Reader
-	Field int
-
-	steps   []Step
 	scratch *[]byte
-	// input is the place to return to after a value that was read from elsewhere.
-	input    position
-	diverted bool
-}
-
-type position struct {
-	buf       []byte
-	pos       int
-	text      string
-	textStart int
-}
-
-// Start points the reader at a record.
-func (p *PlanReader) Start(data []byte, plan *Plan) {
-	p.Reader.Start(data, plan.Options)
-	p.steps = plan.Steps
-}
-
-// Next moves to the next field, and reports whether there is one.
-func (p *PlanReader) Next() bool {
-	in := &p.in
-	if p.diverted {
-		in.Buf, in.Pos, p.text, p.textStart = p.input.buf, p.input.pos, p.input.text, p.input.textStart
-		p.diverted = false
+	// input is the place that Return goes back to.
+	input struct {
+		buf          []byte
+		text         string
+		textStart, p int
 	}
-	for len(p.steps) > 0 && in.Err() == nil {
-		step := &p.steps[0]
-		p.steps, p.Field = p.steps[1:], step.Field
-		if step.Action == Read || p.prepare(step) {
-			return true
+}
+
+// Take does a step's action, and returns the position of its field's value.
+func (r *PlanReader) Take(p int, step *Step) int {
+	if step.Action == Read {
+		return p
+	}
+	return r.take(p, step)
+}
+
+func (r *PlanReader) take(p int, step *Step) int {
+	switch step.Action {
+	case Skip:
+		return r.pass(p, step)
+	case Check:
+		if r.Failed(r.pass(p, step)) {
+			return failed
+		}
+		return p
+	case Fill:
+		return r.divert(p, step.Value, unsafe.String(unsafe.SliceData(step.Value), len(step.Value)))
+	case Convert:
+		return r.convert(p, step)
+	default:
+		if r.scratch != nil {
+			scratchBuffers.Put(r.scratch)
+			r.scratch = nil
+		}
+		whole := p == len(r.buf)
+		if r.buf, r.text, r.textStart = r.input.buf, r.input.text, r.input.textStart; !whole {
+			return failed
+		}
+		return r.input.p
+	}
+}
+
+// pass checks a value against the writer's type and returns the position after it.
+func (r *PlanReader) pass(p int, step *Step) int {
+	switch {
+	case step.Kind == avro.Int:
+		_, p = r.Int(p)
+	case step.Kind == avro.Long:
+		_, p = r.Long(p)
+	case step.Kind == avro.String:
+		_, p = r.checkedString(p)
+	case !r.Failed(p):
+		rest, err := step.Converter.ValidateNext(r.buf[p:])
+		if p = len(r.buf) - len(rest); err != nil {
+			return r.fail(err)
 		}
 	}
-	return false
+	return p
 }
 
-// prepare reports whether the step has a value to read.
-func (p *PlanReader) prepare(step *Step) bool {
-	in := &p.in
-	if step.Action == Fill {
-		p.divert(step.Value, unsafe.String(unsafe.SliceData(step.Value), len(step.Value)))
-		return true
+func (r *PlanReader) convert(p int, step *Step) int {
+	if r.Failed(p) {
+		return r.divert(failed, nil, "")
 	}
-	var rest []byte
-	var err error
-	if step.Action == Convert {
-		if p.scratch == nil {
-			p.scratch = scratchBuffers.Get().(*[]byte)
-		}
-		*p.scratch, rest, err = step.Converter.ConvertNext((*p.scratch)[:0], in.Buf[in.Pos:])
-	} else {
-		rest, err = step.Converter.ValidateNext(in.Buf[in.Pos:])
+	r.scratch = scratchBuffers.Get().(*[]byte)
+	value, rest, err := step.Converter.ConvertNext((*r.scratch)[:0], r.buf[p:])
+	if *r.scratch = value; err != nil {
+		return r.divert(r.fail(err), nil, "")
 	}
-	if err != nil {
-		in.Fail(err)
-		return false
-	}
-	if step.Action != Check {
-		in.Pos = len(in.Buf) - len(rest)
-	}
-	if step.Action == Convert {
-		p.divert(*p.scratch, "") // Strings are copied, as the scratch buffer is used again.
-	}
-	return step.Action != Skip
+	// Strings are copied, as the scratch buffer is used again.
+	return r.divert(len(r.buf)-len(rest), value, "")
 }
 
-func (p *PlanReader) divert(value []byte, text string) {
-	p.input, p.diverted = position{p.in.Buf, p.in.Pos, p.text, p.textStart}, true
-	p.in.Buf, p.in.Pos, p.text, p.textStart = value, 0, text, 0
-	p.itemsLeft += len(value)
-}
-
-// Finish returns the first failure, or an error if bytes are left.
-func (p *PlanReader) Finish() error {
-	if p.scratch != nil {
-		scratchBuffers.Put(p.scratch)
-		p.scratch = nil
-	}
-	return p.Reader.Finish()
+// divert points the reader at value until a Return takes it back to position p.
+func (r *PlanReader) divert(p int, value []byte, text string) int {
+	r.input.buf, r.input.text, r.input.textStart, r.input.p = r.buf, r.text, r.textStart, p
+	r.buf, r.text, r.textStart = value, text, 0
+	r.room += len(value)
+	return 0
 }

@@ -1,5 +1,3 @@
-// Package avroio is what the code from "registryd gen" runs on. Programs use the generated types
-// through a client.Serde, and need this package only for [Duration].
 package avroio
 
 import (
@@ -7,296 +5,243 @@ import (
 	"fmt"
 	"math"
 	"math/big"
-	"slices"
+	"math/bits"
 	"time"
 	"unsafe"
 
 	"github.com/registryd/registryd/schema/avro/wire"
 )
 
-// Options say how to write or read a generated type. Nil stands for the defaults.
-type Options struct {
-	limits wire.Limits
-	borrow bool
-}
-
-var defaultOptions = NewOptions(wire.Limits{}, false)
-
-// NewOptions returns options with the given limits. With borrow, strings point into the input.
-func NewOptions(limits wire.Limits, borrow bool) *Options {
-	return &Options{limits: limits.OrDefault(), borrow: borrow}
-}
-
-func (o *Options) orDefault() *Options {
-	if o == nil {
-		return defaultOptions
-	}
-	return o
-}
-
-// textWindow is how much input is copied at once for strings to share. It bounds both the
-// allocations for a record and the memory that one retained string keeps alive.
-const textWindow = 4096
-
-// Reader reads one record. It speeds up the common cases of a wire.Reader, which it leaves the
-// others and all errors to. After a failure every read returns zero.
+// Reader reads one record. Each method takes the position of a value and returns the one after
+// it, which keeps the position in a register. A failure returns a position beyond any input, so
+// all later reads fail too and Finish reports it. A Reader only notices a fault; a serde finds its cause.
 type Reader struct {
-	in wire.Reader
+	// Branch is the result of Union.
+	Branch int
+
+	buf []byte
 	// text is the input from textStart on, as a string.
 	text      string
 	textStart int
-	depthLeft int
-	// itemsLeft starts at the input's length. Every item that takes bytes has one of its own, so
+
+	depthLeft, itemsLeft, emptyLeft int
+	// room starts at the input's length. Every item that takes bytes has one of its own, so
 	// nested collections cannot each claim all that is left.
-	itemsLeft int
+	room int
+	err  error
 }
 
-// Start points the reader at a record.
+// failed is the position after a failure. Adding a length to it does not overflow.
+const failed = math.MaxInt / 2
+
+var errNotARecord = fmt.Errorf("%w: it is not one whole value of this type", wire.ErrMalformed)
+
+// Start points the reader at a record, whose first position is 0.
 func (r *Reader) Start(data []byte, o *Options) {
 	o = o.orDefault()
-	r.in.Buf, r.in.Limits = data, &o.limits
-	r.depthLeft, r.itemsLeft = o.limits.Depth, len(data)
+	r.buf, r.room = data, len(data)
+	r.depthLeft, r.itemsLeft, r.emptyLeft = o.limits.Depth, o.limits.Items, o.limits.EmptyItems
 	if o.borrow {
 		r.text = unsafe.String(unsafe.SliceData(data), len(data))
 	}
 }
 
-// Finish returns the first failure, or an error if bytes are left.
-func (r *Reader) Finish() error {
-	if r.in.Pos == len(r.in.Buf) && r.in.Pos <= r.in.Limits.Size {
-		return r.in.Err()
+// Finish returns an error unless p is the end of the input.
+func (r *Reader) Finish(p int) error {
+	switch {
+	case p == len(r.buf):
+		return nil
+	case r.err != nil:
+		return r.err
+	default:
+		return errNotARecord
 	}
-	return r.in.Finish()
 }
 
-// Enter goes down so many levels of records, arrays and maps, and reports whether to go on.
-func (r *Reader) Enter(levels int) bool {
-	if r.depthLeft -= levels; r.depthLeft < 0 {
-		r.in.Fail(ErrTooDeep)
+func (r *Reader) fail(err error) int {
+	if r.err == nil {
+		r.err = err
 	}
-	return r.in.Err() == nil
+	return failed
+}
+
+// Enter goes down so many levels of records, arrays and maps.
+func (r *Reader) Enter(p, levels int) int {
+	if r.depthLeft -= levels; r.depthLeft < 0 {
+		return r.fail(ErrTooDeep)
+	}
+	return p
 }
 
 // Leave undoes Enter.
 func (r *Reader) Leave(levels int) { r.depthLeft += levels }
 
+// Failed reports whether p is the position after a failure.
+func (r *Reader) Failed(p int) bool { return p > len(r.buf) }
+
+// byteAt and wordAt skip the bounds check, which the caller has made.
+func (r *Reader) byteAt(p int) byte {
+	return *(*byte)(unsafe.Add(unsafe.Pointer(unsafe.SliceData(r.buf)), p))
+}
+
+func (r *Reader) wordAt(p int) uint64 {
+	return binary.LittleEndian.Uint64((*[8]byte)(unsafe.Add(unsafe.Pointer(unsafe.SliceData(r.buf)), p))[:])
+}
+
+func unzigzag(u uint64) int64 { return int64(u>>1) ^ -int64(u&1) }
+
 // Long reads a long.
-func (r *Reader) Long() int64 {
-	buf, p := r.in.Buf, r.in.Pos
-	var u uint64
-	// Nine bytes cannot overflow.
-	for shift := uint(0); shift < 63 && uint(p) < uint(len(buf)); shift += 7 {
-		b := buf[p]
-		p++
-		u |= uint64(b&0x7f) << (shift & 63)
-		if b < 0x80 {
-			r.in.Pos = p
-			return int64(u>>1) ^ -int64(u&1)
+func (r *Reader) Long(p int) (int64, int) {
+	if p < len(r.buf) && r.byteAt(p) < 0x80 {
+		return unzigzag(uint64(r.byteAt(p))), p + 1
+	}
+	if p < len(r.buf) && len(r.buf) >= 8 {
+		// Find the last byte within one word, and squeeze out the continuation bits. Near the
+		// end the word is the input's last, shifted, with continuation bits in place of what is missing.
+		from := min(p, len(r.buf)-8)
+		word := ^(^r.wordAt(from) >> (8 * uint(p-from) & 63))
+		if ends := ^word & highBits; ends != 0 {
+			word &= (ends ^ (ends - 1)) &^ highBits
+			word = word&0x007f007f007f007f | word&0x7f007f007f007f00>>1
+			word = word&0x00003fff00003fff | word&0x3fff00003fff0000>>2
+			word = word&0x000000000fffffff | word&0x0fffffff00000000>>4
+			return unzigzag(word), p + bits.TrailingZeros64(ends)/8 + 1
 		}
 	}
-	return r.in.Long()
+	if p < len(r.buf) {
+		if u, size := binary.Uvarint(r.buf[p:]); size > 0 {
+			return unzigzag(u), p + size
+		}
+	}
+	return 0, failed
 }
 
 // Int reads an int.
-func (r *Reader) Int() int32 {
-	if buf, p := r.in.Buf, r.in.Pos; uint(p) < uint(len(buf)) {
-		u := uint32(buf[p])
-		if u < 0x80 {
-			r.in.Pos = p + 1
-			return int32(u>>1) ^ -int32(u&1)
-		}
-		if p+1 < len(buf) && buf[p+1] < 0x80 {
-			u = u&0x7f | uint32(buf[p+1])<<7
-			r.in.Pos = p + 2
-			return int32(u>>1) ^ -int32(u&1)
-		}
+func (r *Reader) Int(p int) (int32, int) {
+	if p < len(r.buf) && r.byteAt(p) < 0x80 {
+		return int32(unzigzag(uint64(r.byteAt(p)))), p + 1
 	}
-	return r.in.Int()
+	v, next := r.Long(p)
+	if v != int64(int32(v)) || next-p > binary.MaxVarintLen32 {
+		return 0, failed
+	}
+	return int32(v), next
 }
 
-// Index reads which of n branches a union has.
-func (r *Reader) Index(n int) int {
-	if buf, p := r.in.Buf, r.in.Pos; uint(p) < uint(len(buf)) && buf[p]&0x81 == 0 && int(buf[p]>>1) < n {
-		r.in.Pos = p + 1
-		return int(buf[p] >> 1)
+// Union reads which of n branches follows, into Branch.
+func (r *Reader) Union(p, n int) int {
+	i, p := r.Int(p)
+	if r.Branch = int(i); uint(i) >= uint(n) {
+		return failed
 	}
-	return r.in.Index(n)
+	return p
 }
 
 // Symbol reads an enum.
-func Symbol[E ~string](r *Reader, symbols []E) E {
-	if i := r.Index(len(symbols)); i < len(symbols) {
-		return symbols[i]
+func Symbol[E ~string](r *Reader, p int, symbols []E) (E, int) {
+	if i, p := r.Int(p); uint(i) < uint(len(symbols)) {
+		return symbols[i], p
 	}
-	return ""
+	return "", failed
 }
 
 // Bool reads a boolean.
-func (r *Reader) Bool() bool {
-	if buf, p := r.in.Buf, r.in.Pos; uint(p) < uint(len(buf)) && buf[p] <= 1 {
-		r.in.Pos = p + 1
-		return buf[p] == 1
+func (r *Reader) Bool(p int) (bool, int) {
+	if p < len(r.buf) && r.byteAt(p) <= 1 {
+		return r.byteAt(p) == 1, p + 1
 	}
-	return r.in.Bool()
+	return false, failed
 }
 
 // Float reads a float.
-func (r *Reader) Float() float32 { return r.in.Float() }
+func (r *Reader) Float(p int) (float32, int) {
+	if p+4 <= len(r.buf) {
+		return math.Float32frombits(binary.LittleEndian.Uint32(r.buf[p:])), p + 4
+	}
+	return 0, failed
+}
 
 // Double reads a double.
-func (r *Reader) Double() float64 {
-	if rest := r.in.Buf[r.in.Pos:]; len(rest) >= 8 {
-		r.in.Pos += 8
-		return math.Float64frombits(binary.LittleEndian.Uint64(rest))
+func (r *Reader) Double(p int) (float64, int) {
+	if p+8 <= len(r.buf) {
+		return math.Float64frombits(r.wordAt(p)), p + 8
 	}
-	return r.in.Double()
+	return 0, failed
+}
+
+// take returns n bytes of the input itself.
+func (r *Reader) take(p int, n int64) ([]byte, int) {
+	if n < 0 || n > int64(len(r.buf)-p) {
+		return nil, failed
+	}
+	return r.buf[p : p+int(n)], p + int(n)
+}
+
+// sized returns a bytes value, which is part of the input.
+func (r *Reader) sized(p int) ([]byte, int) {
+	n, p := r.Long(p)
+	return r.take(p, n)
 }
 
 // Bytes reads bytes into the memory of reuse, if that is large enough.
-func (r *Reader) Bytes(reuse []byte) []byte {
+func (r *Reader) Bytes(p int, reuse []byte) ([]byte, int) {
 	if reuse == nil {
 		reuse = []byte{}
 	}
-	return append(reuse[:0], r.in.Bytes()...)
+	value, p := r.sized(p)
+	return append(reuse[:0], value...), p
 }
 
 // Fixed fills dst.
-func (r *Reader) Fixed(dst []byte) { copy(dst, r.in.Fixed(len(dst))) }
-
-// String reads a string, which must be UTF-8.
-func (r *Reader) String() string {
-	// Most strings are short and ASCII. Masked words check those without a loop.
-	if buf, p := r.in.Buf, r.in.Pos; p+17 <= len(buf) && buf[p]&0x81 == 0 && buf[p] <= 2*16 {
-		window := (*[17]byte)(buf[p:])
-		n := int(window[0] >> 1)
-		masks := &asciiMasks[n]
-		seen := binary.LittleEndian.Uint64(window[1:])&masks[0] | binary.LittleEndian.Uint64(window[9:])&masks[1]
-		if start := p + 1 - r.textStart; seen == 0 && start+n <= len(r.text) {
-			r.in.Pos = p + 1 + n
-			return r.text[start : start+n]
-		}
-	}
-	return r.anyString()
-}
-
-// asciiMasks holds, for each length up to 16, the high bits of that many bytes in two words.
-var asciiMasks = func() (masks [17][2]uint64) {
-	for n := range masks {
-		for i := range n {
-			masks[n][i/8] |= 0x80 << (i % 8 * 8)
-		}
-	}
-	return masks
-}()
-
-func (r *Reader) anyString() string {
-	buf, p := r.in.Buf, r.in.Pos
-	var n int
-	if p < len(buf) && buf[p]&0x81 == 0 && p+1+int(buf[p]>>1) <= len(buf) && validUTF8(buf[p+1:p+1+int(buf[p]>>1)]) {
-		n = int(buf[p] >> 1)
-		r.in.Pos = p + 1 + n
-	} else {
-		n = len(r.in.Text())
-	}
-	if n == 0 {
-		return ""
-	}
-	start := r.in.Pos - n
-	if r.in.Pos-r.textStart > len(r.text) {
-		r.text, r.textStart = string(buf[start:min(start+max(n, textWindow), len(buf))]), start
-	}
-	return r.text[start-r.textStart:][:n]
+func (r *Reader) Fixed(p int, dst []byte) int {
+	value, p := r.take(p, int64(len(dst)))
+	copy(dst, value)
+	return p
 }
 
 // Date reads a date.
-func (r *Reader) Date() time.Time { return FromDays(r.Int()) }
+func (r *Reader) Date(p int) (time.Time, int) {
+	days, p := r.Int(p)
+	return FromDays(days), p
+}
 
 // Timestamp reads a timestamp, local or not.
-func (r *Reader) Timestamp(unit time.Duration) time.Time { return FromTicks(r.Long(), unit) }
+func (r *Reader) Timestamp(p int, unit time.Duration) (time.Time, int) {
+	ticks, p := r.Long(p)
+	return FromTicks(ticks, unit), p
+}
 
 // TimeMillis reads a time-millis.
-func (r *Reader) TimeMillis() time.Duration { return time.Duration(r.Int()) * time.Millisecond }
+func (r *Reader) TimeMillis(p int) (time.Duration, int) {
+	ticks, p := r.Int(p)
+	return time.Duration(ticks) * time.Millisecond, p
+}
 
 // TimeMicros reads a time-micros.
-func (r *Reader) TimeMicros() time.Duration {
-	d, err := FromTimeOfDay(r.Long(), time.Microsecond)
+func (r *Reader) TimeMicros(p int) (time.Duration, int) {
+	ticks, p := r.Long(p)
+	d, err := FromTimeOfDay(ticks, time.Microsecond)
 	if err != nil {
-		r.in.Fail(err)
+		return 0, r.fail(err)
 	}
-	return d
+	return d, p
 }
 
 // Decimal reads a decimal.
-func (r *Reader) Decimal(d Decimal) *big.Rat {
-	if d.Size > 0 {
-		return d.FromBytes(r.in.Fixed(d.Size))
+func (r *Reader) Decimal(p int, d Decimal) (*big.Rat, int) {
+	size := int64(d.Size)
+	if size == 0 {
+		size, p = r.Long(p)
 	}
-	return d.FromBytes(r.in.Bytes())
+	raw, p := r.take(p, size)
+	return d.FromBytes(raw), p
 }
 
 // Duration reads a duration.
-func (r *Reader) Duration() Duration {
+func (r *Reader) Duration(p int) (Duration, int) {
 	var raw [DurationSize]byte
-	r.Fixed(raw[:])
-	return DurationFrom(raw)
-}
-
-var errOverclaimed = fmt.Errorf("%w: arrays and maps claim more items than there are bytes", wire.ErrLimit)
-
-// Block is a run of an array's or map's items.
-type Block struct {
-	wire.Block
-	takesBytes bool
-}
-
-func (r *Reader) admit(b wire.Block, takesBytes bool) Block {
-	if takesBytes {
-		if r.itemsLeft -= b.Len; r.itemsLeft < 0 {
-			r.in.Fail(errOverclaimed)
-			return Block{}
-		}
-	}
-	return Block{b, takesBytes}
-}
-
-// NextBlock ends a block whose items have been read, and starts the next.
-func (r *Reader) NextBlock(done Block) Block {
-	if buf, p := r.in.Buf, r.in.Pos; uint(p) < uint(len(buf)) && buf[p] == 0 && !done.Sized() {
-		r.in.Pos = p + 1
-		return Block{}
-	}
-	return r.admit(r.in.NextBlock(done.Block), done.takesBytes)
-}
-
-// StartArray empties a slice and reads the first block of its items, which each take at least itemSize bytes.
-func StartArray[T any](r *Reader, items *[]T, itemSize int) Block {
-	if *items == nil {
-		*items = []T{}
-	}
-	*items = (*items)[:0]
-	return r.admit(r.in.Block(itemSize), itemSize > 0)
-}
-
-// Extend lengthens a slice by a block's items and returns them, for the caller to overwrite.
-func Extend[T any](items *[]T, b Block) []T {
-	old := len(*items)
-	if cap(*items) == 0 {
-		*items = make([]T, b.Len)
-	} else {
-		*items = slices.Grow(*items, b.Len)[:old+b.Len]
-	}
-	return (*items)[old:]
-}
-
-// StartMap empties a map and reads the first block of its entries, which each take at least entrySize bytes.
-func StartMap[T any](r *Reader, entries *map[string]T, entrySize int) Block {
-	b := r.admit(r.in.Block(entrySize), true)
-	if *entries == nil {
-		*entries = make(map[string]T, b.Len)
-	} else {
-		clear(*entries)
-	}
-	return b
+	p = r.Fixed(p, raw[:])
+	return DurationFrom(raw), p
 }
 
 // OrNew returns p, or a new value if p is nil.

@@ -1,12 +1,9 @@
 package avroio
 
 import (
-	"encoding/binary"
 	"fmt"
 	"math/big"
 	"time"
-	"unicode/utf8"
-	"unsafe"
 
 	"github.com/registryd/registryd/schema/avro/wire"
 )
@@ -88,54 +85,6 @@ func (w *Writer) CountEmpty(dst []byte, n int) []byte {
 		w.Fail(errTooMany)
 	}
 	return w.Count(dst, n)
-}
-
-const highBits = 0x8080808080808080
-
-// String appends a string, which must be UTF-8.
-func (w *Writer) String(dst []byte, s string) []byte {
-	// Most strings are short and ASCII. Two overlapping words copy and check those at once.
-	src, n, at := unsafe.Slice(unsafe.StringData(s), len(s)), len(s), len(dst)
-	if le := binary.LittleEndian; n <= 16 && cap(dst)-at > 16 {
-		out := (*[17]byte)(dst[at : at+17])
-		out[0] = byte(n << 1)
-		var seen uint64
-		switch {
-		case n >= 8:
-			head, tail := le.Uint64(src), le.Uint64(src[n-8:])
-			le.PutUint64(out[1:], head)
-			le.PutUint64(out[n-7:], tail)
-			seen = head | tail
-		case n >= 4:
-			head, tail := le.Uint32(src), le.Uint32(src[n-4:])
-			le.PutUint32(out[1:], head)
-			le.PutUint32(out[n-3:], tail)
-			seen = uint64(head | tail)
-		case n > 0:
-			out[1], out[1+n/2], out[n] = src[0], src[n/2], src[n-1]
-			seen = uint64(src[0] | src[n/2] | src[n-1])
-		}
-		if seen&highBits == 0 {
-			return dst[:at+1+n]
-		}
-	}
-	if !validUTF8(src) {
-		w.Fail(errNotUTF8)
-	}
-	return wire.AppendString(dst, s)
-}
-
-func validUTF8(b []byte) bool {
-	if le := binary.LittleEndian; 8 <= len(b) && len(b) <= 64 {
-		seen := le.Uint64(b[len(b)-8:])
-		for rest := b; len(rest) > 8; rest = rest[8:] {
-			seen |= le.Uint64(rest)
-		}
-		if seen&highBits == 0 {
-			return true
-		}
-	}
-	return utf8.Valid(b)
 }
 
 // Date appends t's calendar day.

@@ -120,20 +120,20 @@ func (g *generator) decodePointer(n *avro.Node, pointer, old string, depth int) 
 
 func (g *generator) decode(n *avro.Node, value string, depth int) {
 	if s, ok := g.scalarOf(n); ok {
-		g.line("%s = %s", value, s.decode)
+		g.line("%s, p = %s", value, s.decode)
 		return
 	}
 	switch optional := n.Optional(); {
 	case n.Kind == avro.Null:
 	case n.Kind == avro.Bytes:
-		g.line("%s = r.Bytes(%[1]s)", value)
+		g.line("%s, p = r.Bytes(p, %[1]s)", value)
 	case n.Kind == avro.Fixed:
-		g.line("r.Fixed(%s[:])", receiver(value))
+		g.line("p = r.Fixed(p, %s[:])", receiver(value))
 	case n.Kind == avro.Enum:
-		g.line("%s = avroio.Symbol(r, symbolsOf%s)", value, g.goNames[n.Name])
+		g.line("%s, p = avroio.Symbol(r, p, symbolsOf%s)", value, g.goNames[n.Name])
 	case n.Kind == avro.Array:
 		items, i := local("items", depth), local("i", depth)
-		block := g.blocks("StartArray", value, g.minSize(n.Elem), depth)
+		block := g.blocks("StartArray", value, g.minSize(n.Elem))
 		if n.Elem.Kind == avro.Null {
 			g.line("avroio.Extend(%s, %s)\n}", address(value), block)
 			return
@@ -143,22 +143,23 @@ func (g *generator) decode(n *avro.Node, value string, depth int) {
 		g.line("}\n}")
 	case n.Kind == avro.Map:
 		key, entry := local("key", depth), local("value", depth)
-		block := g.blocks("StartMap", value, 1+g.minSize(n.Elem), depth)
-		g.line("for range %s.Len {\n%s := r.String()\nvar %s %s", block, key, entry, g.goType(n.Elem, ""))
+		block := g.blocks("StartMap", value, 1+g.minSize(n.Elem))
+		g.line("for range %s.Len {\nvar %s string\nvar %s %s\n%[2]s, p = r.String(p)", block, key, entry, g.goType(n.Elem, ""))
 		g.decode(n.Elem, entry, depth+1)
 		g.line("%s[%s] = %s\n}\n}", operand(value), key, entry)
 	case optional != nil:
-		g.line("if r.Index(2) == %d {\n%s = nil\n} else {", n.Index("null"), value)
+		g.line("if p = r.Union(p, 2); r.Branch == %d {\n%s = nil\n} else {", n.Index("null"), value)
 		g.decodePointer(optional, value, value, depth)
 		g.line("}")
 	default:
-		g.line("%s.decodeAvro(r)", receiver(value))
+		g.line("p = %s.decodeAvro(r, p)", receiver(value))
 	}
 }
 
 // blocks opens the loop over a collection's blocks and returns its variable.
-func (g *generator) blocks(start, value string, itemSize, depth int) string {
-	block := local("block", depth)
-	g.line("for %[1]s := avroio.%s(r, %s, %d); %[1]s.Len > 0; %[1]s = r.NextBlock(%[1]s) {", block, start, address(value), itemSize)
+func (g *generator) blocks(start, value string, itemSize int) string {
+	block := g.locals.claim("block")
+	g.line("var %s avroio.Block", block)
+	g.line("for %[1]s, p = avroio.%s(r, p, %s, %d); %[1]s.Len > 0; %[1]s, p = r.NextBlock(p, %[1]s) {", block, start, address(value), itemSize)
 	return block
 }

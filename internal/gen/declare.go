@@ -56,7 +56,7 @@ func (g *generator) declareRecord(n *avro.Node, name string) {
 			goType = "*" + goType
 		}
 		g.comment(f.Doc)
-		g.line("%s %s %s", field, goType, tag(f.Name, f.Type))
+		g.line("%s %s %s", field, goType, literal(fieldTag(f)))
 	}
 	g.line("}")
 	g.identify(n, name)
@@ -78,9 +78,9 @@ func (g *generator) declareRecord(n *avro.Node, name string) {
 	}
 	g.line("return dst\n}")
 
-	g.line("\nfunc (v *%s) decodeAvro(r *avroio.Reader) {", name)
+	g.startDecode(name)
 	if recursive {
-		g.line("if !r.Enter(%d) {\nreturn\n}", levels)
+		g.line("if p = r.Enter(p, %d); r.Failed(p) {\nreturn p\n}", levels)
 	}
 	for _, m := range members {
 		g.decodeMember(m)
@@ -88,7 +88,12 @@ func (g *generator) declareRecord(n *avro.Node, name string) {
 	if recursive {
 		g.line("r.Leave(%d)", levels)
 	}
-	g.line("}")
+	g.line("return p\n}")
+}
+
+func (g *generator) startDecode(name string) {
+	g.locals = scope{}
+	g.line("\nfunc (v *%s) decodeAvro(r *avroio.Reader, p int) int {", name)
 }
 
 // entryPoints writes the methods that a serde calls.
@@ -106,24 +111,23 @@ func (v *%[1]s) AppendAvro(dst []byte, o *avroio.Options) ([]byte, error) {
 func (v *%[1]s) DecodeAvro(data []byte, o *avroio.Options) error {
 	var r avroio.Reader
 	r.Start(data, o)
-	r.Enter(%[2]d)
-	v.decodeAvro(&r)
-	return r.Finish()
+	return r.Finish(v.decodeAvro(&r, r.Enter(0, %[2]d)))
 }
 
 // DecodeAvroFields is DecodeAvro for data that another version of the schema wrote.
 func (v *%[1]s) DecodeAvroFields(data []byte, plan *avroio.Plan) error {
-	var p avroio.PlanReader
-	p.Start(data, plan)
-	r := &p.Reader
-	r.Enter(%[2]d)
-	for p.Next() {
-		switch p.Field {`, name, g.levels(n))
+	var planned avroio.PlanReader
+	r := &planned.Reader
+	r.Start(data, plan.Options)
+	p := r.Enter(0, %[2]d)
+	for _, step := range plan.Steps {
+		switch p = planned.Take(p, step); step.Field {`, name, g.levels(n))
 	for i, m := range members {
+		g.locals = scope{}
 		g.line("case %d:", i)
 		g.decodeMember(m)
 	}
-	g.line("}\n}\nreturn p.Finish()\n}")
+	g.line("}\n}\nreturn r.Finish(p)\n}")
 }
 
 func (g *generator) declareEnum(n *avro.Node, name string) {
@@ -179,7 +183,7 @@ func (g *generator) declareUnion(n *avro.Node) {
 		}
 		field = names.claim(field)
 		members[i] = member{"v." + field, branch, true}
-		g.line("%s %s %s", field, g.pointerTo(branch, name+field), tag(branch.BranchName(), branch))
+		g.line("%s %s %s", field, g.pointerTo(branch, name+field), literal(tag(branch.BranchName(), branch)))
 	}
 	g.line("}\n\n// AvroUnion marks the type as a union.\nfunc (*%s) AvroUnion() {}", name)
 
@@ -196,12 +200,13 @@ func (g *generator) declareUnion(n *avro.Node) {
 	}
 	g.line("if set != 1 {\nw.Fail(avroio.NotOneBranch(%q, set))\n}\nreturn dst\n}", name)
 
-	g.line("\nfunc (v *%s) decodeAvro(r *avroio.Reader) {\nvar next %[1]s\nswitch r.Index(%d) {", name, len(n.Branches))
+	g.startDecode(name)
+	g.line("var next %s\nswitch p = r.Union(p, %d); r.Branch {", name, len(n.Branches))
 	for i := range n.Branches {
 		if m, ok := members[i]; ok {
 			g.line("case %d:", i)
 			g.decodePointer(m.node, "next"+strings.TrimPrefix(m.value, "v"), m.value, 0)
 		}
 	}
-	g.line("}\n*v = next\n}")
+	g.line("}\n*v = next\nreturn p\n}")
 }

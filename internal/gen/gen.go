@@ -38,9 +38,10 @@ type generator struct {
 	// schemas holds the text of each type that a serde can write by itself.
 	schemas map[string]string
 	// unions holds the Go name of each union that needs a struct, and pending those not yet declared.
-	unions   map[*avro.Node]string
-	pending  []*avro.Node
-	topLevel scope
+	unions  map[*avro.Node]string
+	pending []*avro.Node
+	// topLevel holds the names in the package, and locals those in the function being written.
+	topLevel, locals scope
 
 	minSizes  map[string]int
 	recursive map[string]bool

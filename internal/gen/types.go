@@ -1,6 +1,8 @@
 package gen
 
 import (
+	"cmp"
+	"encoding/json"
 	"fmt"
 	"strconv"
 	"strings"
@@ -21,17 +23,17 @@ func (g *generator) scalarOf(n *avro.Node) (scalar, bool) {
 	}
 	switch n.Kind {
 	case avro.Boolean:
-		return scalar{"bool", g.from("wire", "AppendBool(dst, %s)"), "r.Bool()"}, true
+		return scalar{"bool", g.from("wire", "AppendBool(dst, %s)"), "r.Bool(p)"}, true
 	case avro.Int:
-		return scalar{"int32", g.from("wire", "AppendLong(dst, int64(%s))"), "r.Int()"}, true
+		return scalar{"int32", g.from("wire", "AppendLong(dst, int64(%s))"), "r.Int(p)"}, true
 	case avro.Long:
-		return scalar{"int64", g.from("wire", "AppendLong(dst, %s)"), "r.Long()"}, true
+		return scalar{"int64", g.from("wire", "AppendLong(dst, %s)"), "r.Long(p)"}, true
 	case avro.Float:
-		return scalar{"float32", g.from("wire", "AppendFloat(dst, %s)"), "r.Float()"}, true
+		return scalar{"float32", g.from("wire", "AppendFloat(dst, %s)"), "r.Float(p)"}, true
 	case avro.Double:
-		return scalar{"float64", g.from("wire", "AppendDouble(dst, %s)"), "r.Double()"}, true
+		return scalar{"float64", g.from("wire", "AppendDouble(dst, %s)"), "r.Double(p)"}, true
 	case avro.String:
-		return scalar{"string", "w.String(dst, %s)", "r.String()"}, true
+		return scalar{"string", "w.String(dst, %s)", "r.String(p)"}, true
 	default:
 		return scalar{}, false
 	}
@@ -39,15 +41,15 @@ func (g *generator) scalarOf(n *avro.Node) (scalar, bool) {
 
 func (g *generator) logicalOf(n *avro.Node) (scalar, bool) {
 	timestamp := func(method, unit string) (scalar, bool) {
-		return scalar{g.from("time", "Time"), "w." + method + "(dst, %s, time." + unit + ")", "r.Timestamp(time." + unit + ")"}, true
+		return scalar{g.from("time", "Time"), "w." + method + "(dst, %s, time." + unit + ")", "r.Timestamp(p, time." + unit + ")"}, true
 	}
 	switch n.Logical {
 	case avro.Date:
-		return scalar{g.from("time", "Time"), "w.Date(dst, %s)", "r.Date()"}, true
+		return scalar{g.from("time", "Time"), "w.Date(dst, %s)", "r.Date(p)"}, true
 	case avro.TimeMillis:
-		return scalar{g.from("time", "Duration"), "w.TimeOfDay(dst, %s, time.Millisecond)", "r.TimeMillis()"}, true
+		return scalar{g.from("time", "Duration"), "w.TimeOfDay(dst, %s, time.Millisecond)", "r.TimeMillis(p)"}, true
 	case avro.TimeMicros:
-		return scalar{g.from("time", "Duration"), "w.TimeOfDay(dst, %s, time.Microsecond)", "r.TimeMicros()"}, true
+		return scalar{g.from("time", "Duration"), "w.TimeOfDay(dst, %s, time.Microsecond)", "r.TimeMicros(p)"}, true
 	case avro.TimestampMillis:
 		return timestamp("Timestamp", "Millisecond")
 	case avro.TimestampMicros:
@@ -61,13 +63,13 @@ func (g *generator) logicalOf(n *avro.Node) (scalar, bool) {
 	case avro.LocalTimestampNanos:
 		return timestamp("LocalTimestamp", "Nanosecond")
 	case avro.Duration:
-		return scalar{g.from("avroio", "Duration"), "avroio.Duration.Append(%s, dst)", "r.Duration()"}, true
+		return scalar{g.from("avroio", "Duration"), "avroio.Duration.Append(%s, dst)", "r.Duration(p)"}, true
 	case avro.Decimal:
 		decimal := fmt.Sprintf("avroio.Decimal{Precision: %d, Scale: %d", n.Precision, n.Scale)
 		if n.Kind == avro.Fixed {
 			decimal += fmt.Sprintf(", Size: %d", n.Size)
 		}
-		return scalar{"*" + g.from("big", "Rat"), "w.Decimal(dst, %s, " + decimal + "})", "r.Decimal(" + decimal + "})"}, true
+		return scalar{"*" + g.from("big", "Rat"), "w.Decimal(dst, %s, " + decimal + "})", "r.Decimal(p, " + decimal + "})"}, true
 	default:
 		return scalar{}, false
 	}
@@ -106,7 +108,25 @@ func (g *generator) pointerTo(n *avro.Node, hint string) string {
 	return "*" + strings.TrimPrefix(g.goType(n, hint), "*")
 }
 
-// tag returns a field's tag. It has what a plain struct needs in order to hold the type too.
+// fieldTag adds what lets a field evolve when a plain struct holds its record.
+func fieldTag(f *avro.Field) string {
+	text := tag(f.Name, f.Type)
+	if len(f.Aliases) > 0 {
+		text += " aliases:" + strconv.Quote(strings.Join(f.Aliases, ","))
+	}
+	value := f.Default
+	switch kind := cmp.Or(f.Type.Optional(), f.Type).Kind; {
+	case value == "" || value == "null" || value == "[]" || f.DefaultError() != nil:
+		return text
+	case kind == avro.Bytes || kind == avro.Fixed || kind == avro.Union:
+		return text // A tag has no exact spelling for these.
+	case kind == avro.String || kind == avro.Enum:
+		_ = json.Unmarshal([]byte(f.Default), &value) // A default without an error is a JSON string.
+	}
+	return text + " default:" + strconv.Quote(value)
+}
+
+// tag returns the tag that ties a Go field to a field or branch.
 func tag(name string, n *avro.Node) string {
 	text := "avro:" + strconv.Quote(name)
 	for n.Elem != nil || n.Optional() != nil {
@@ -123,5 +143,5 @@ func tag(name string, n *avro.Node) string {
 	default:
 		text += " logical:" + strconv.Quote(n.Logical.String())
 	}
-	return literal(text)
+	return text
 }

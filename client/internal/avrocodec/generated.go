@@ -1,7 +1,9 @@
 package avrocodec
 
 import (
+	"cmp"
 	"errors"
+	"reflect"
 
 	"github.com/registryd/registryd/client/avroio"
 	compat "github.com/registryd/registryd/compat/avro"
@@ -11,13 +13,16 @@ import (
 
 // generated is a pointer to a type from "registryd gen".
 //
-// Its methods estimate some limits from above, and cannot name the field that failed to encode.
-// Those cases go on to the plain codec, so both kinds of type have the same limits and errors.
+// Its methods estimate some limits from above, and notice a fault without finding its cause. Those
+// cases go on to the plain codec or the validator, so both kinds of type have the same limits and errors.
 type generated interface {
 	AppendAvro(dst []byte, o *avroio.Options) ([]byte, error)
 	DecodeAvro(data []byte, o *avroio.Options) error
 	DecodeAvroFields(data []byte, plan *avroio.Plan) error
 }
+
+// methodOf returns a method as a plain function, which spares each record a conversion to an interface.
+func methodOf[F any](method reflect.Method, _ bool) F { return method.Func.Interface().(F) }
 
 func (c *typeCodec[T]) options() *avroio.Options {
 	return avroio.NewOptions(c.settings.Limits, c.settings.Borrow)
@@ -25,8 +30,9 @@ func (c *typeCodec[T]) options() *avroio.Options {
 
 func (c *typeCodec[T]) generatedAppend() func([]byte, *T) ([]byte, error) {
 	options := c.options()
+	appendAvro := methodOf[func(*T, []byte, *avroio.Options) ([]byte, error)](reflect.TypeFor[*T]().MethodByName("AppendAvro"))
 	return func(dst []byte, v *T) ([]byte, error) {
-		out, err := any(v).(generated).AppendAvro(dst, options)
+		out, err := appendAvro(v, dst, options)
 		if err != nil {
 			return c.plain.append(dst, v)
 		}
@@ -36,6 +42,8 @@ func (c *typeCodec[T]) generatedAppend() func([]byte, *T) ([]byte, error) {
 
 func (c *typeCodec[T]) generatedDecoder(writer *avro.Node, converter *compat.Converter, plain func([]byte, *T) error) (func([]byte, *T) error, error) {
 	options, reuse := c.options(), c.settings.Reuse
+	decodeAvro := methodOf[func(*T, []byte, *avroio.Options) error](reflect.TypeFor[*T]().MethodByName("DecodeAvro"))
+	decodeFields := methodOf[func(*T, []byte, *avroio.Plan) error](reflect.TypeFor[*T]().MethodByName("DecodeAvroFields"))
 	var plan *avroio.Plan
 	if !converter.Unchanged() || !sameValues(writer, c.schema.Root, map[[2]*avro.Node]bool{}) {
 		steps, err := planSteps(writer, c.schema.Root, converter)
@@ -50,37 +58,43 @@ func (c *typeCodec[T]) generatedDecoder(writer *avro.Node, converter *compat.Con
 			*v = zero
 		}
 		if plan == nil {
-			err = any(v).(generated).DecodeAvro(payload, options)
+			err = decodeAvro(v, payload, options)
 		} else {
-			err = any(v).(generated).DecodeAvroFields(payload, plan)
+			err = decodeFields(v, payload, plan)
 		}
-		if err != nil && errors.Is(err, wire.ErrLimit) {
+		switch {
+		case err == nil:
+			return nil
+		case errors.Is(err, wire.ErrLimit):
 			return plain(payload, v)
+		default:
+			return cmp.Or(converter.Validate(payload), err)
 		}
-		return err
 	}, nil
 }
 
-func planSteps(writer, reader *avro.Node, converter *compat.Converter) ([]avroio.Step, error) {
+func planSteps(writer, reader *avro.Node, converter *compat.Converter) ([]*avroio.Step, error) {
 	plan, err := converter.FieldPlan()
 	if err != nil {
 		return nil, err
 	}
-	var steps []avroio.Step
+	var steps []*avroio.Step
+	back := &avroio.Step{Action: avroio.Return, Field: -1}
 	for i, field := range plan.Fields {
-		step := avroio.Step{Field: field.Target, Converter: field.Converter}
+		written := writer.Fields[i].Type
+		step := &avroio.Step{Field: field.Target, Kind: written.Kind, Converter: field.Converter}
+		steps = append(steps, step)
 		switch {
 		case field.Target < 0:
 			step.Action = avroio.Skip
 		case !field.Converter.Unchanged():
-			step.Action = avroio.Convert
-		case !sameValues(writer.Fields[i].Type, reader.Fields[field.Target].Type, map[[2]*avro.Node]bool{}):
+			step.Action, steps = avroio.Convert, append(steps, back)
+		case !sameValues(written, reader.Fields[field.Target].Type, map[[2]*avro.Node]bool{}):
 			step.Action = avroio.Check
 		}
-		steps = append(steps, step)
 	}
 	for _, fill := range plan.Defaults {
-		steps = append(steps, avroio.Step{Action: avroio.Fill, Field: fill.Target, Value: fill.Value})
+		steps = append(steps, &avroio.Step{Action: avroio.Fill, Field: fill.Target, Value: fill.Value}, back)
 	}
 	return steps, nil
 }
