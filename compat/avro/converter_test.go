@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"strings"
+	"sync"
 	"testing"
 
 	compat "github.com/registryd/registryd/compat/avro"
@@ -229,4 +230,20 @@ func BenchmarkConvert(b *testing.B) {
 			})
 		}
 	}
+}
+
+func TestConcurrentUse(t *testing.T) {
+	writer, reader := parse(t, order), parse(t, orderVersions[2].reader)
+	shared, payload := converter(t, order, orderVersions[2].reader), orderPayload(t, 3)
+	want, _ := shared.Convert(nil, payload)
+	var group sync.WaitGroup
+	for range 8 {
+		group.Go(func() {
+			got, err := shared.Convert(nil, payload)
+			if err != nil || !bytes.Equal(got, want) || compat.Compare(writer, reader, report.Options{}).Verdict != report.MigrationRequired {
+				t.Errorf("got %x, %v", got, err)
+			}
+		})
+	}
+	group.Wait()
 }
