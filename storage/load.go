@@ -17,21 +17,29 @@ type Loader interface {
 // Load reads every row, without texts, from one consistent state, and returns that state.
 func (s *Store) Load(ctx context.Context, into Loader) (head Head, err error) {
 	err = s.db.snapshot(ctx, func(q querier) error {
-		for _, load := range []func(context.Context, querier, Loader) error{loadContexts, loadSchemas, loadVersions, loadSettings} {
+		if head, err = readHead(ctx, q); err != nil {
+			return err
+		}
+		if err := s.db.checkComplete(ctx, q); err != nil {
+			return err
+		}
+		if err := readContexts(ctx, q, into.PutContext); err != nil {
+			return err
+		}
+		for _, load := range []func(context.Context, querier, Loader) error{loadSchemas, loadVersions, loadSettings} {
 			if err := load(ctx, q, into); err != nil {
 				return err
 			}
 		}
-		head, err = readHead(ctx, q)
-		return err
+		return nil
 	})
 	return head, err
 }
 
-func loadContexts(ctx context.Context, q querier, into Loader) error {
+func readContexts(ctx context.Context, q querier, each func(api.ContextMark)) error {
 	var row api.ContextMark
 	return q.query(ctx, sqlf(`SELECT name, max_id, deleted FROM contexts`), []any{&row.Name, &row.MaxID, &row.Deleted}, func() error {
-		into.PutContext(row)
+		each(row)
 		return nil
 	})
 }

@@ -17,6 +17,11 @@ import (
 // migrateUp runs the pending migrations and records the version in one transaction,
 // so a node that is killed on the way leaves nothing behind.
 func migrateUp(ctx context.Context, db *sql.DB, dialect, lock string) error {
+	// A current database needs no lock, and no right to create tables.
+	var current bool
+	if db.QueryRowContext(ctx, `SELECT version = $1 AND NOT dirty FROM schema_migrations`, migrations.Latest).Scan(&current) == nil && current {
+		return nil
+	}
 	source, err := iofs.New(migrations.Files, dialect)
 	if err != nil {
 		return err
@@ -43,6 +48,13 @@ func migrateUp(ctx context.Context, db *sql.DB, dialect, lock string) error {
 		return err
 	}
 	return tx.Commit()
+}
+
+func checkFormat(format int) error {
+	if format > migrations.Latest {
+		return fmt.Errorf("the database has format %d, newer than this registryd's %d: run a newer release", format, migrations.Latest)
+	}
+	return nil
 }
 
 // txDriver is a golang-migrate driver inside one transaction. The stock drivers commit
@@ -76,10 +88,10 @@ func (d *txDriver) SetVersion(version int, dirty bool) error {
 func (d *txDriver) Version() (version int, dirty bool, err error) {
 	err = d.tx.QueryRowContext(d.ctx, `SELECT version, dirty FROM schema_migrations`).Scan(&version, &dirty)
 	switch {
-	case errors.Is(err, sql.ErrNoRows), dirty && version == 1:
+	case errors.Is(err, sql.ErrNoRows), dirty && version <= 1:
 		return migratedb.NilVersion, false, nil
 	case version > migrations.Latest:
-		return 0, false, fmt.Errorf("the database has format %d, newer than this registryd's %d: run a newer release", version, migrations.Latest)
+		return 0, false, checkFormat(version)
 	case dirty:
 		version--
 	}

@@ -4,30 +4,32 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/jackc/pgx/v5/stdlib"
 )
 
 const (
 	connectTimeout = 5 * time.Second
-	// The writer, the revision query and fetches of texts must not wait for each other.
-	minPoolSize = 8
-	// The timeout frees the lock of a node that froze or lost its network in mid-write.
-	// An acknowledged ID must be on disk, whatever the server's default.
-	lockHead = `SELECT revision, token, set_config('idle_in_transaction_session_timeout', '8s', true),
-		CASE current_setting('synchronous_commit') WHEN 'off' THEN set_config('synchronous_commit', 'on', true) END
-		FROM head FOR UPDATE`
-	// Unlike a session's lock, a transaction's works through PgBouncer.
-	lockMigrations = `SELECT pg_advisory_xact_lock(hashtext('registryd migrations'))`
+	// Two urgent connections are in use at a time. The rest replace those that hang while they close.
+	urgentConnections = 8
+	// Unlike a session's lock, a transaction's works through PgBouncer. What the holder did
+	// must be visible after the wait, whatever the server's default isolation.
+	lockMigrations = `SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
+		SET LOCAL idle_in_transaction_session_timeout = '8s';
+		SELECT pg_advisory_xact_lock(hashtext('registryd migrations'))`
+	// pg_dump's output creates the triggers after all rows and keys.
+	findTrigger = `SELECT FROM pg_trigger WHERE tgrelid = 'schemas'::regclass AND tgname = 'schemas_keep_their_meaning'`
 )
 
-type postgres struct{ pool *pgxpool.Pool }
+type postgres struct {
+	// pgPool serves texts, the feed and loading; control the writer and the revision.
+	pgPool
+	control pgPool
+}
 
 func openPostgres(ctx context.Context, url string) (*postgres, error) {
 	config, err := pgxpool.ParseConfig(url)
@@ -35,66 +37,101 @@ func openPostgres(ctx context.Context, url string) (*postgres, error) {
 		// pgx's message quotes the URL, and cannot always find the password in a malformed one.
 		return nil, errors.New("the Postgres URL is not valid: check its parameters, and percent-encode special characters in the password")
 	}
-	config.MaxConns = max(config.MaxConns, minPoolSize)
 	if config.ConnConfig.ConnectTimeout == 0 {
 		config.ConnConfig.ConnectTimeout = connectTimeout
 	}
 	if !strings.Contains(url, "default_query_exec_mode") {
-		// Named statements do not survive PgBouncer's transaction mode.
 		config.ConnConfig.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe
+		config.AfterConnect = markDirect
 	}
 	db := stdlib.OpenDB(*config.ConnConfig)
 	defer db.Close()
 	if err := migrateUp(ctx, db, "postgres", lockMigrations); err != nil {
 		return nil, fmt.Errorf("open Postgres: %w", err)
 	}
-	pool, err := pgxpool.NewWithConfig(ctx, config)
-	if err != nil {
+	p, control := &postgres{}, config.Copy()
+	control.MaxConns = urgentConnections
+	if p.pool, err = pgxpool.NewWithConfig(ctx, config); err != nil {
 		return nil, fmt.Errorf("open Postgres: %w", err)
 	}
-	return &postgres{pool}, nil
+	if p.control.pool, err = pgxpool.NewWithConfig(ctx, control); err != nil {
+		p.pool.Close()
+		return nil, fmt.Errorf("open Postgres: %w", err)
+	}
+	return p, nil
 }
 
 func (p *postgres) close() error {
 	p.pool.Close()
+	p.control.pool.Close()
 	return nil
 }
 
-// retry runs do again on fresh connections if the one it got was dead, as all are after a restart.
-// do must be harmless to repeat when it reports that it did not get started.
-func (p *postgres) retry(ctx context.Context, do func() (started bool, err error)) error {
-	started, err := do()
-	if err == nil || started || ctx.Err() != nil {
-		return err
+func (p *postgres) urgent() querier { return p.control }
+
+func (p *postgres) checkComplete(ctx context.Context, q querier) error {
+	found := false
+	err := q.query(ctx, sqlf(findTrigger), nil, func() error {
+		found = true
+		return nil
+	})
+	if err == nil && !found {
+		return errIncomplete
 	}
-	p.pool.Reset()
-	_, err = do()
 	return err
 }
 
-func (p *postgres) query(ctx context.Context, s statement, columns []any, each func() error) error {
+func (p *postgres) snapshot(ctx context.Context, read func(querier) error) error {
+	options := pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly}
 	return p.retry(ctx, func() (started bool, err error) {
-		err = pgQuerier{p.pool}.query(ctx, s, columns, func() error {
+		err = pgx.BeginTxFunc(ctx, p.pool, options, func(tx pgx.Tx) error {
 			started = true
-			return each()
+			return read(pgConn{tx.Conn()})
 		})
 		return started, err
 	})
 }
 
-func (p *postgres) snapshot(ctx context.Context, read func(querier) error) error {
-	options := pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly}
-	return pgx.BeginTxFunc(ctx, p.pool, options, func(tx pgx.Tx) error { return read(pgQuerier{tx}) })
-}
+type pgPool struct{ pool *pgxpool.Pool }
 
-type pgQuerier struct {
-	on interface {
-		Query(ctx context.Context, sql string, args ...any) (pgx.Rows, error)
+// retry runs do again on fresh connections if the one it got was dead, as all are after a restart.
+// do must be harmless to repeat when it reports that it did not get started.
+func (p pgPool) retry(ctx context.Context, do func() (started bool, err error)) error {
+	started, err := do()
+	if err == nil || started || errors.Is(context.Cause(ctx), context.Canceled) {
+		return err
 	}
+	// After a timeout too: a server that vanished leaves every connection silent.
+	if p.pool.Reset(); ctx.Err() == nil {
+		_, err = do()
+	}
+	return err
 }
 
-func (q pgQuerier) query(ctx context.Context, s statement, columns []any, each func() error) error {
-	rows, err := q.on.Query(ctx, s.sql, s.args...)
+func (p pgPool) query(ctx context.Context, s statement, columns []any, each func() error) error {
+	return p.retry(ctx, func() (started bool, err error) {
+		err = p.pool.AcquireFunc(ctx, func(conn *pgxpool.Conn) error {
+			return pgConn{conn.Conn()}.query(ctx, s, columns, func() error {
+				started = true
+				return each()
+			})
+		})
+		return started, err
+	})
+}
+
+type pgConn struct{ *pgx.Conn }
+
+// maxPreparedKeys keeps the many shapes of a query for a list of keys from each being prepared.
+const maxPreparedKeys = 4
+
+func (c pgConn) query(ctx context.Context, s statement, columns []any, each func() error) error {
+	if len(s.args) <= maxPreparedKeys {
+		if err := c.prepare(ctx, s.sql); err != nil {
+			return err
+		}
+	}
+	rows, err := c.Query(ctx, s.sql, s.args...)
 	if err != nil {
 		return err
 	}
@@ -102,49 +139,23 @@ func (q pgQuerier) query(ctx context.Context, s statement, columns []any, each f
 	return err
 }
 
-// pgTransaction pipelines BEGIN and COMMIT with their neighbours, so a write takes two round trips.
-type pgTransaction struct{ conn *pgxpool.Conn }
+const directKey = "direct"
 
-func (p *postgres) lock(ctx context.Context) (transaction, Head, error) {
-	var (
-		tx   pgTransaction
-		head Head
-	)
-	err := p.retry(ctx, func() (_ bool, err error) {
-		if tx.conn, err = p.pool.Acquire(ctx); err != nil {
-			return false, err
-		}
-		var batch pgx.Batch
-		batch.Queue("BEGIN ISOLATION LEVEL READ COMMITTED")
-		batch.Queue(lockHead).QueryRow(func(row pgx.Row) error { return row.Scan(&head.Revision, &head.Token, nil, nil) })
-		if err = tx.conn.SendBatch(ctx, &batch).Close(); err != nil {
-			tx.release(ctx)
-		}
-		return false, err
-	})
-	return tx, head, err
-}
-
-// rejectedClasses are the SQLSTATE classes for bad data, broken constraints and exceeded limits.
-var rejectedClasses = []string{"22", "23", "54"}
-
-func (t pgTransaction) commit(ctx context.Context, statements []statement) error {
-	var batch pgx.Batch
-	for _, s := range statements {
-		batch.Queue(s.sql, s.args...)
-	}
-	batch.Queue("COMMIT")
-	err := t.conn.SendBatch(ctx, &batch).Close()
-	if pgErr, ok := errors.AsType[*pgconn.PgError](err); ok && slices.Contains(rejectedClasses, pgErr.Code[:2]) {
-		return errors.Join(ErrRejected, err)
-	}
+// markDirect notes that a connection has a server process to itself. A pooler announces a
+// process ID of its own making, and in transaction mode loses named statements.
+func markDirect(ctx context.Context, conn *pgx.Conn) error {
+	ctx, cancel := context.WithTimeout(ctx, connectTimeout)
+	defer cancel()
+	var process uint32
+	err := conn.QueryRow(ctx, `SELECT pg_backend_pid()`, pgx.QueryExecModeExec).Scan(&process)
+	conn.PgConn().CustomData()[directKey] = process == conn.PgConn().PID()
 	return err
 }
 
-func (t pgTransaction) release(ctx context.Context) {
-	if t.conn.Conn().PgConn().TxStatus() != 'I' {
-		// If this fails, the pool closes the connection, which rolls back too.
-		_, _ = t.conn.Exec(ctx, "ROLLBACK")
+// prepare spares the server parsing and planning a statement again, where the connection allows.
+func (c pgConn) prepare(ctx context.Context, sql string) (err error) {
+	if c.PgConn().CustomData()[directKey] == true {
+		_, err = c.Prepare(ctx, sql, sql)
 	}
-	t.conn.Release()
+	return err
 }

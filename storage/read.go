@@ -1,7 +1,9 @@
 package storage
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"time"
 
@@ -13,32 +15,57 @@ import (
 // maxKeys is how many keys one query asks for.
 const maxKeys = 256
 
-func nothing() error { return nil }
+const selectHead = `SELECT revision, token, format FROM head`
+
+// errIncomplete keeps a node from taking half of a restore for a registry that has lost its schemas.
+var errIncomplete = errors.New("the database is incomplete: a restore is under way, or did not finish")
 
 // Head returns the database's current state.
-func (s *Store) Head(ctx context.Context) (Head, error) { return readHead(ctx, s.db) }
+func (s *Store) Head(ctx context.Context) (Head, error) { return readHead(ctx, s.db.urgent()) }
 
 func readHead(ctx context.Context, q querier) (head Head, err error) {
-	err = q.query(ctx, sqlf(`SELECT revision, token FROM head`), []any{&head.Revision, &head.Token}, nothing)
-	return head, err
+	format, found := 0, errIncomplete
+	err = q.query(ctx, sqlf(selectHead), []any{&head.Revision, &head.Token, &format}, func() error {
+		found = checkFormat(format)
+		return nil
+	})
+	return head, cmp.Or(err, found)
 }
 
-// Changes returns up to limit changes in order, starting with the given revision.
+// Replay calls each with the state and the rows that every change led to, from the given revision on.
+func (s *Store) Replay(ctx context.Context, from int64, each func(Head, Rows) error) error {
+	return replay(ctx, s.db.urgent(), from, each)
+}
+
+func replay(ctx context.Context, q querier, from int64, each func(Head, Rows) error) error {
+	var (
+		head   Head
+		effect []byte
+	)
+	return q.query(ctx, sqlf(`SELECT revision, token, effect FROM changes WHERE revision >= $1 ORDER BY revision`, from),
+		[]any{&head.Revision, &head.Token, &effect}, func() error {
+			var rows Rows
+			if err := json.Unmarshal(effect, &rows); err != nil {
+				return err
+			}
+			return each(head, rows)
+		})
+}
+
+// Changes returns up to limit changes in order, starting with the given revision, without their rows.
 func (s *Store) Changes(ctx context.Context, from int64, limit int) ([]Change, error) {
 	var (
 		changes []Change
 		c       Change
 		millis  int64
-		effect  []byte
 	)
-	err := s.db.query(ctx, sqlf(`SELECT revision, token, created_at, actor, action, subject, version, schema_id, detail, effect
+	err := s.db.query(ctx, sqlf(`SELECT revision, token, created_at, actor, action, subject, version, schema_id, detail
 		FROM changes WHERE revision >= $1 ORDER BY revision LIMIT $2`, from, limit),
-		[]any{&c.Revision, &c.Token, &millis, &c.Actor, (*string)(&c.Action), &c.Subject, &c.Version, &c.ID, &c.Detail, &effect},
+		[]any{&c.Revision, &c.Token, &millis, &c.Actor, (*string)(&c.Action), &c.Subject, &c.Version, &c.ID, &c.Detail},
 		func() error {
-			c.Time, c.Rows = time.UnixMilli(millis).UTC(), Rows{}
-			err := json.Unmarshal(effect, &c.Rows)
+			c.Time = time.UnixMilli(millis).UTC()
 			changes = append(changes, c)
-			return err
+			return nil
 		})
 	return changes, err
 }

@@ -91,6 +91,11 @@ func (e *embedded) query(ctx context.Context, s statement, columns []any, each f
 	return rows.Err()
 }
 
+func (e *embedded) urgent() querier { return e }
+
+// checkComplete has nothing to check, because a file is restored while its server is stopped.
+func (e *embedded) checkComplete(context.Context, querier) error { return nil }
+
 // snapshot needs no transaction, because the owner does not write while it loads.
 func (e *embedded) snapshot(_ context.Context, read func(querier) error) error { return read(e) }
 

@@ -6,6 +6,8 @@ import (
 	"context"
 	"errors"
 	"strings"
+
+	"github.com/registryd/registryd/api"
 )
 
 // Memory as Options.Database gives an embedded database that lasts until it is closed.
@@ -30,6 +32,10 @@ type Store struct {
 // database is the little that differs between Postgres and SQLite.
 type database interface {
 	querier
+	// urgent is for following the revision, which must not queue behind fetches of texts.
+	urgent() querier
+	// checkComplete fails while a restore is under way.
+	checkComplete(ctx context.Context, q querier) error
 	// snapshot runs read on one consistent state.
 	snapshot(ctx context.Context, read func(querier) error) error
 	// lock shuts out other writers until the transaction ends.
@@ -43,6 +49,7 @@ type querier interface {
 }
 
 type transaction interface {
+	querier
 	commit(ctx context.Context, statements []statement) error
 	release(ctx context.Context)
 }
@@ -86,13 +93,28 @@ func (s *Store) Close() error { return s.db.close() }
 type Tx struct {
 	// Head is the state of the database, which cannot move until the Tx ends.
 	Head Head
+	db   database
 	tx   transaction
 }
 
 // Lock waits for the right to write. The caller must call Release.
 func (s *Store) Lock(ctx context.Context) (Tx, error) {
 	tx, head, err := s.db.lock(ctx)
-	return Tx{head, tx}, err
+	return Tx{head, s.db, tx}, err
+}
+
+// Replay is like Store.Replay. It needs no second connection, which a pooler may not have while others wait for the lock.
+func (t Tx) Replay(ctx context.Context, from int64, each func(Head, Rows) error) error {
+	return replay(ctx, t.tx, from, each)
+}
+
+// Contexts returns the row of each context by its name.
+func (t Tx) Contexts(ctx context.Context) (map[string]api.ContextMark, error) {
+	if err := t.db.checkComplete(ctx, t.tx); err != nil {
+		return nil, err
+	}
+	marks := map[string]api.ContextMark{}
+	return marks, readContexts(ctx, t.tx, func(mark api.ContextMark) { marks[mark.Name] = mark })
 }
 
 // Commit stores the changes, all or none. Their revisions must continue from Head.

@@ -11,7 +11,7 @@ import (
 )
 
 // maxInsertRows keeps statements short, and few enough to stay in pgx's cache.
-const maxInsertRows = 64
+const maxInsertRows = 32
 
 // A purged ID is written over its live row and the other way round. A trigger refuses another hash.
 const upsertSchema = ` ON CONFLICT (context, id) DO UPDATE SET hash = excluded.hash, basis = excluded.basis, guid = excluded.guid,
@@ -37,8 +37,11 @@ func statementsFor(changes []Change) ([]statement, error) {
 		for _, mark := range c.Rows.Contexts {
 			contexts[mark.Name] = mark
 		}
+		s.purge(c.Rows.Schemas)
 		for _, row := range c.Rows.Schemas {
-			s.schema(row)
+			if !row.Purged {
+				s.schema(row)
+			}
 		}
 		for _, row := range c.Rows.Versions {
 			s.version(row)
@@ -66,13 +69,29 @@ func (s *script) flush() {
 	s.statements = s.versions.flush(s.references.flush(s.schemas.flush(s.statements)))
 }
 
-func (s *script) schema(row Schema) {
-	if row.Purged {
-		s.run(`DELETE FROM schema_references WHERE context = $1 AND schema_id = $2`, row.Context, row.ID)
-		s.schemas.add(row.Context, row.ID, row.Hash[:], row.Basis, nil, nil, nil, nil, nil)
+// purge writes the purged ones among rows. They get statements of their own, since one upsert cannot touch a row twice.
+func (s *script) purge(rows []Schema) {
+	for chunk := range slices.Chunk(rows, maxInsertRows) {
+		var keys []any
+		for _, row := range chunk {
+			if row.Purged {
+				keys = append(keys, row.Context, row.ID)
+			}
+		}
+		if len(keys) == 0 {
+			continue
+		}
+		s.run(`DELETE FROM schema_references WHERE (context, schema_id) IN (`+placeholders(1, len(keys), 2)+`)`, keys...)
+		for _, row := range chunk {
+			if row.Purged {
+				s.schemas.add(row.Context, row.ID, row.Hash[:], row.Basis, nil, nil, nil, nil, nil)
+			}
+		}
 		s.flush()
-		return
 	}
+}
+
+func (s *script) schema(row Schema) {
 	s.schemas.add(row.Context, row.ID, row.Hash[:], row.Basis, row.GUID[:], string(row.Type),
 		jsonColumn(s, row.Content.Metadata), jsonColumn(s, row.Content.RuleSet), []byte(row.Content.Text))
 	for position, ref := range row.References {

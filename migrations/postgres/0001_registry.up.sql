@@ -1,11 +1,13 @@
 -- The one row that every write locks. The token is random for each commit, so a
 -- database that went back in time differs even when its revision has caught up.
+-- Each migration sets the format to its own number, which stops running nodes of older releases.
 CREATE TABLE IF NOT EXISTS head (
     singleton INTEGER PRIMARY KEY CHECK (singleton = 1),
     revision  BIGINT NOT NULL,
-    token     BIGINT NOT NULL
+    token     BIGINT NOT NULL,
+    format    INTEGER NOT NULL
 );
-INSERT INTO head VALUES (1, 0, 0) ON CONFLICT DO NOTHING;
+INSERT INTO head VALUES (1, 0, 0, 1) ON CONFLICT DO NOTHING;
 
 -- A deleted context keeps its row, so that its IDs stay taken.
 CREATE TABLE IF NOT EXISTS contexts (
@@ -84,6 +86,10 @@ CREATE OR REPLACE TRIGGER schemas_keep_their_meaning BEFORE UPDATE ON schemas FO
     EXECUTE FUNCTION refuse_id_reuse();
 CREATE OR REPLACE TRIGGER schemas_keep_their_ids BEFORE DELETE ON schemas FOR EACH ROW
     EXECUTE FUNCTION refuse_id_reuse();
+CREATE OR REPLACE TRIGGER schemas_keep_their_rows BEFORE TRUNCATE ON schemas
+    EXECUTE FUNCTION refuse_id_reuse();
 CREATE OR REPLACE TRIGGER contexts_keep_their_marks BEFORE UPDATE ON contexts FOR EACH ROW
-    WHEN (NEW.max_id < OLD.max_id)
+    WHEN (NEW.name <> OLD.name OR NEW.max_id < OLD.max_id)
+    EXECUTE FUNCTION refuse_id_reuse();
+CREATE OR REPLACE TRIGGER contexts_keep_their_rows BEFORE DELETE OR TRUNCATE ON contexts
     EXECUTE FUNCTION refuse_id_reuse();

@@ -1,11 +1,13 @@
 -- The one row that every write locks. The token is random for each commit, so a
 -- database that went back in time differs even when its revision has caught up.
+-- Each migration sets the format to its own number, which stops running nodes of older releases.
 CREATE TABLE IF NOT EXISTS head (
     singleton INTEGER PRIMARY KEY CHECK (singleton = 1),
     revision  BIGINT NOT NULL,
-    token     BIGINT NOT NULL
+    token     BIGINT NOT NULL,
+    format    INTEGER NOT NULL
 );
-INSERT INTO head VALUES (1, 0, 0) ON CONFLICT DO NOTHING;
+INSERT INTO head VALUES (1, 0, 0, 1) ON CONFLICT DO NOTHING;
 
 -- A deleted context keeps its row, so that its IDs stay taken.
 CREATE TABLE IF NOT EXISTS contexts (
@@ -80,5 +82,7 @@ CREATE TRIGGER IF NOT EXISTS schemas_keep_their_meaning BEFORE UPDATE ON schemas
 CREATE TRIGGER IF NOT EXISTS schemas_keep_their_ids BEFORE DELETE ON schemas
     BEGIN SELECT RAISE(ABORT, 'an ID never names a second schema'); END;
 CREATE TRIGGER IF NOT EXISTS contexts_keep_their_marks BEFORE UPDATE ON contexts
-    WHEN NEW.max_id < OLD.max_id
+    WHEN NEW.name <> OLD.name OR NEW.max_id < OLD.max_id
+    BEGIN SELECT RAISE(ABORT, 'an ID never names a second schema'); END;
+CREATE TRIGGER IF NOT EXISTS contexts_keep_their_rows BEFORE DELETE ON contexts
     BEGIN SELECT RAISE(ABORT, 'an ID never names a second schema'); END;

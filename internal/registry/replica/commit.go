@@ -59,6 +59,9 @@ func (r *Replica) commitLoop() {
 // serve commits a group and answers its members.
 func (r *Replica) serve(group []*write) {
 	group, err := r.commit(group, r.gather)
+	if err != nil && r.Away() && !errors.Is(err, storage.ErrRejected) {
+		group = r.gather(group) // they need not find out in turn
+	}
 	for _, w := range group {
 		own := err
 		if errors.Is(err, storage.ErrRejected) && len(group) > 1 { // one's failure must not fail the rest
@@ -89,74 +92,105 @@ func (r *Replica) gather(group []*write) []*write {
 // commit stores a group in one transaction. If gather is given, it enlarges the group after the
 // wait for the lock. An error is the whole group's, since one's answer may rest on another's write.
 func (r *Replica) commit(group []*write, gather func([]*write) []*write) ([]*write, error) {
-	ctx, cancel := context.WithDeadline(r.closed, group[0].deadline)
+	for {
+		err := r.locked(group[0].deadline, func(ctx context.Context, tx storage.Tx) error {
+			base, err := r.advance(ctx, tx, tx.Head)
+			switch {
+			case err != nil:
+				return err
+			case base.Head != tx.Head, r.Away(), time.Now().Before(*r.holdUntil.Load()):
+				return errTooEarly
+			case gather != nil:
+				group = gather(group)
+			}
+			result, changes := runEdits(base, group)
+			return r.publish(ctx, tx, base, result, changes)
+		})
+		if errors.Is(err, errTooEarly) || errors.Is(err, errOtherHistory) {
+			if err = r.settle(group[0].deadline); err == nil {
+				continue
+			}
+		}
+		return group, err
+	}
+}
+
+var errTooEarly = errors.New("the database has only just come back")
+
+// settle waits, without the lock, until this node and the others have seen what became of the database.
+func (r *Replica) settle(deadline time.Time) error {
+	if _, err := r.Confirm(); err != nil {
+		return err
+	}
+	until := *r.holdUntil.Load()
+	if until.After(deadline) || time.Now().After(deadline) {
+		return errTooEarly
+	}
+	select {
+	case <-time.After(time.Until(until)):
+		return nil
+	case <-r.closed.Done():
+		return errClosed
+	}
+}
+
+// locked runs do while no other writer in the cluster runs, if the lock comes before the deadline.
+func (r *Replica) locked(deadline time.Time, do func(context.Context, storage.Tx) error) error {
+	ctx, cancel := context.WithDeadline(r.closed, deadline)
 	defer cancel()
 	tx, err := r.store.Lock(ctx)
-	if gather != nil {
-		group = gather(group)
-	}
 	if err != nil {
-		return group, err
+		return err
 	}
 	ctx, cancel = context.WithTimeout(r.closed, writeTimeout)
 	defer cancel()
 	defer tx.Release(ctx)
-	base, err := r.advance(tx.Head)
-	if err != nil {
-		return group, err
+	return do(ctx, tx)
+}
+
+// publish commits the changes that lead from base to result, and makes result current.
+func (r *Replica) publish(ctx context.Context, tx storage.Tx, base, result *catalog.Catalog, changes []storage.Change) error {
+	if len(changes) == 0 {
+		return nil
 	}
-	if base.Head != tx.Head {
-		return group, errOtherHistory
+	result.Head = number(changes, base.Head)
+	r.committing.Store(result)
+	defer r.committing.Store(nil)
+	if err := tx.Commit(ctx, changes); err != nil || r.current.CompareAndSwap(base, result) {
+		return err
 	}
-	forgotten := r.pendingReservations()
-	result, changes := runEdits(base, forgotten, group)
-	if len(changes) > 0 {
-		r.committing.Store(result)
-		defer r.committing.Store(nil)
-		if err := tx.Commit(ctx, changes); err != nil {
-			return group, err
+	// A reader has moved on first: past this commit, or to a server that took over without it.
+	now := r.Current()
+	for i := range changes {
+		for _, row := range changes[i].Rows.Schemas {
+			if e := now.Entry(row.Context, row.ID); e == nil || e.Hash != row.Hash {
+				return errors.New("the database lost the commit")
+			}
 		}
 	}
-	r.advancing.Lock()
-	defer r.advancing.Unlock()
-	r.forgotten = r.forgotten[len(forgotten):]
-	if len(changes) > 0 && r.Current().Head == base.Head { // or else a reader has seen the commit first
-		r.current.Store(result)
-	}
-	return group, nil
+	return nil
 }
 
-func (r *Replica) pendingReservations() []*catalog.Catalog {
-	r.advancing.Lock()
-	defer r.advancing.Unlock()
-	return r.forgotten
-}
-
-// runEdits applies each write on top of those before it, and numbers the changes.
-func runEdits(base *catalog.Catalog, forgotten []*catalog.Catalog, group []*write) (*catalog.Catalog, []storage.Change) {
+// runEdits applies each write on top of those before it.
+func runEdits(base *catalog.Catalog, group []*write) (*catalog.Catalog, []storage.Change) {
 	result, changes := base, []storage.Change(nil)
-	keep := func(d *catalog.Draft) {
-		if len(d.Changes) > 0 {
-			result, changes = d.Catalog, append(changes, d.Changes...)
-		}
-	}
-	for _, lost := range forgotten {
-		draft := result.Draft()
-		reserve(draft, lost)
-		keep(draft)
-	}
 	for _, w := range group {
 		draft := result.Draft()
-		if w.err = w.run(draft); w.err == nil {
-			keep(draft)
+		if w.err = w.run(draft); w.err == nil && len(draft.Changes) > 0 {
+			result, changes = draft.Catalog, append(changes, draft.Changes...)
 		}
 	}
-	token := rand.Int64()
-	for i := range changes {
-		changes[i].Revision, changes[i].Token = base.Head.Revision+int64(i)+1, token
-		result.Head = changes[i].Head()
-	}
 	return result, changes
+}
+
+// number gives one commit's changes their revisions and token, and returns the state that they lead to.
+func number(changes []storage.Change, after storage.Head) storage.Head {
+	head := storage.Head{Revision: after.Revision, Token: rand.Int64()}
+	for i := range changes {
+		head.Revision++
+		changes[i].Revision, changes[i].Token = head.Revision, head.Token
+	}
+	return head
 }
 
 // run keeps a fault in one write from ending the process, as the HTTP server does for a request.

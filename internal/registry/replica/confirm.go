@@ -6,11 +6,7 @@ import (
 	"time"
 
 	"github.com/registryd/registryd/internal/registry/catalog"
-	"github.com/registryd/registryd/storage"
 )
-
-// replayPage is how many changes one query brings.
-const replayPage = 2000
 
 var (
 	errStalled = errors.New("the database is not answering")
@@ -29,17 +25,10 @@ func (r *Replica) Confirm() (*catalog.Catalog, error) {
 	if !r.store.Shared() {
 		return r.Current(), nil
 	}
-	if r.stalled.Load() {
+	joined := r.join()
+	if joined == nil {
 		return r.Current(), errStalled
 	}
-	// A query that is under way began too early, so this joins the one after it.
-	r.waiting.Lock()
-	if r.next == nil {
-		r.next = &round{done: make(chan struct{})}
-		signal(r.asked)
-	}
-	joined := r.next
-	r.waiting.Unlock()
 	select {
 	case <-joined.done:
 		return r.Current(), joined.err
@@ -48,11 +37,21 @@ func (r *Replica) Confirm() (*catalog.Catalog, error) {
 	}
 }
 
-func signal(c chan<- struct{}) {
-	select {
-	case c <- struct{}{}:
-	default:
+// join returns the next round, because a query that is under way began too early. It is nil during a stall.
+func (r *Replica) join() *round {
+	r.waiting.Lock()
+	defer r.waiting.Unlock()
+	if r.stalled.Load() {
+		return nil
 	}
+	if r.next == nil {
+		r.next = &round{done: make(chan struct{})}
+		select {
+		case r.asked <- struct{}{}:
+		default:
+		}
+	}
+	return r.next
 }
 
 func (r *Replica) confirmLoop() {
@@ -63,14 +62,48 @@ func (r *Replica) confirmLoop() {
 		case <-r.closed.Done():
 			return
 		case <-r.asked:
-			if r.stalled.Load() { // those who joined during the query that timed out need not wait for another
-				r.takeRound().finish(errStalled)
-				continue
-			}
 		case <-poll.C:
 		}
-		waiters := r.takeRound()
-		waiters.finish(r.refresh())
+		r.confirm(r.takeRound())
+	}
+}
+
+// confirm answers a round within ReadTimeout, though a long replay or a reload may go on after that.
+func (r *Replica) confirm(waiters *round) {
+	gaveUp := make(chan struct{})
+	watchdog := time.AfterFunc(ReadTimeout, func() {
+		defer close(gaveUp)
+		r.report(errStalled, true)
+		waiters.finish(errStalled)
+		r.takeRound().finish(errStalled)
+	})
+	err := r.refresh()
+	inTime := watchdog.Stop()
+	if !inTime {
+		<-gaveUp
+	}
+	r.report(err, err != nil && !inTime)
+	if inTime {
+		waiters.finish(err)
+	}
+}
+
+// report records how the last contact with the database went.
+func (r *Replica) report(err error, stalled bool) {
+	if r.closed.Err() != nil {
+		return
+	}
+	away := err != nil
+	if away || r.Away() {
+		r.holdWrites()
+	}
+	r.stalled.Store(stalled)
+	switch {
+	case r.away.Swap(away) == away:
+	case away:
+		r.log.Error("the database is away; answering from memory", "error", err)
+	default:
+		r.log.Info("the database is back")
 	}
 }
 
@@ -90,87 +123,20 @@ func (w *round) finish(err error) {
 }
 
 func (r *Replica) refresh() error {
-	ctx, cancel := context.WithTimeout(r.closed, ReadTimeout)
+	// This outlasts the watchdog, so that a query that hangs always counts as a stall.
+	ctx, cancel := context.WithTimeout(r.closed, ReadTimeout+pollInterval)
 	defer cancel()
 	before := r.Current()
 	head, err := r.store.Head(ctx)
+	if err != nil {
+		return err
+	}
 	// A commit of this node may have overtaken the query, which does not mean that the database went back.
-	if now := r.Current(); err == nil && head != now.Head && (now == before || head.Revision >= now.Head.Revision) {
-		_, err = r.advance(head)
+	if now := r.Current(); now != before && now.Head.Revision > head.Revision {
+		return nil
 	}
-	if r.closed.Err() != nil {
-		return errClosed
-	}
-	r.stalled.Store(err != nil && ctx.Err() != nil)
-	if away := err != nil; r.away.Swap(away) != away {
-		if away {
-			r.log.Error("the database is away; answering from memory", "error", err)
-		} else {
-			r.log.Info("the database is back")
-		}
+	if _, err = r.advance(r.closed, r.store, head); errors.Is(err, errOtherHistory) {
+		return r.rewind()
 	}
 	return err
-}
-
-// advance brings the current catalog to head, or past it.
-func (r *Replica) advance(head storage.Head) (*catalog.Catalog, error) {
-	r.advancing.Lock()
-	defer r.advancing.Unlock()
-	known := r.Current()
-	if known.Head == head {
-		return known, nil
-	}
-	next := r.committing.Load()
-	if next == nil || next.Head != head {
-		var err error
-		if next, err = r.replay(known); errors.Is(err, errOtherHistory) {
-			next, err = r.reload(known)
-		}
-		if err != nil {
-			return nil, err
-		}
-	}
-	r.current.Store(next)
-	return next, nil
-}
-
-var errOtherHistory = errors.New("the database no longer holds this node's last change")
-
-// replay applies the changes that follow a catalog. Each page starts with the last
-// change already applied, whose token shows that the history is still the same one.
-func (r *Replica) replay(known *catalog.Catalog) (*catalog.Catalog, error) {
-	draft := known.Draft()
-	for more := true; more; {
-		ctx, cancel := context.WithTimeout(r.closed, ReadTimeout)
-		changes, err := r.store.Changes(ctx, draft.Head.Revision, replayPage)
-		cancel()
-		if err != nil {
-			return nil, err
-		}
-		more = len(changes) == replayPage
-		if draft.Head.Revision > 0 {
-			if len(changes) == 0 || changes[0].Head() != draft.Head {
-				return nil, errOtherHistory
-			}
-			changes = changes[1:]
-		}
-		for i := range changes {
-			if changes[i].Revision != draft.Head.Revision+1 {
-				return nil, errOtherHistory
-			}
-			draft.Apply(changes[i].Rows)
-			draft.Head = changes[i].Head()
-			r.announce(draft.Catalog, changes[i].Rows.Schemas)
-		}
-	}
-	return draft.Catalog, nil
-}
-
-func (r *Replica) announce(c *catalog.Catalog, rows []storage.Schema) {
-	for _, row := range rows {
-		select {
-		case r.arrivals <- c.Entry(row.Context, row.ID):
-		default:
-		}
-	}
 }

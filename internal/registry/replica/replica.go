@@ -20,6 +20,7 @@ const (
 	ReadTimeout  = 3 * time.Second
 	writeTimeout = 10 * time.Second
 	loadTimeout  = 2 * time.Minute
+	maxArrivals  = 2000
 )
 
 // Replica is one node's copy of the index.
@@ -30,13 +31,11 @@ type Replica struct {
 	current atomic.Pointer[catalog.Catalog]
 	// committing is the catalog that the commit in flight leads to.
 	committing atomic.Pointer[catalog.Catalog]
-	// advancing orders the replacements of current, and guards forgotten.
-	advancing sync.Mutex
-	// forgotten are catalogs of histories that the database has lost, until their IDs are reserved again.
-	forgotten []*catalog.Catalog
 
 	// away says that the last contact failed, and stalled that new requests should not wait for the next.
 	away, stalled atomic.Bool
+	// holdUntil is when writes may go on after the database was away or went back in time.
+	holdUntil atomic.Pointer[time.Time]
 
 	waiting  sync.Mutex
 	next     *round
@@ -55,13 +54,14 @@ func Open(ctx context.Context, store *storage.Store, log *slog.Logger) (*Replica
 		store: store, log: log,
 		asked:    make(chan struct{}, 1),
 		writes:   make(chan *write, maxGroup),
-		arrivals: make(chan *catalog.Entry, replayPage),
+		arrivals: make(chan *catalog.Entry, maxArrivals),
 	}
 	loaded, err := r.load(ctx)
 	if err != nil {
 		return nil, err
 	}
 	r.current.Store(loaded)
+	r.holdUntil.Store(new(time.Time))
 	r.closed, r.close = context.WithCancel(context.WithoutCancel(ctx))
 	r.workers.Go(r.commitLoop)
 	if store.Shared() {
