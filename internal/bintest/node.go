@@ -45,6 +45,14 @@ func Serve(t testing.TB, database string, flags ...string) *Node {
 // Serve is like the function Serve, in the command's folder and environment.
 func (c Command) Serve(t testing.TB, database string, flags ...string) *Node {
 	t.Helper()
+	n := c.Launch(t, database, flags...)
+	n.Await()
+	return n
+}
+
+// Launch is like Serve, but does not wait for the node to listen.
+func (c Command) Launch(t testing.TB, database string, flags ...string) *Node {
+	t.Helper()
 	addr, err := testproc.FreeAddr()
 	if err != nil {
 		t.Fatal(err)
@@ -54,7 +62,7 @@ func (c Command) Serve(t testing.TB, database string, flags ...string) *Node {
 		args:    append([]string{"serve", "--listen", addr, "--database", database}, flags...),
 		logFile: filepath.Join(t.TempDir(), "serve.log"),
 	}
-	n.Start()
+	n.launch()
 	return n
 }
 
@@ -65,6 +73,12 @@ func (n *Node) Command(dir string) Command {
 
 // Start starts the node again after Kill or Stop, and waits until it listens.
 func (n *Node) Start() {
+	n.t.Helper()
+	n.launch()
+	n.Await()
+}
+
+func (n *Node) launch() {
 	n.t.Helper()
 	log, err := os.OpenFile(n.logFile, os.O_CREATE|os.O_APPEND|os.O_WRONLY, 0o600)
 	if err != nil {
@@ -88,10 +102,10 @@ func (n *Node) Start() {
 		janitor.Dismiss()
 		close(exited)
 	}()
-	n.awaitListener()
 }
 
-func (n *Node) awaitListener() {
+// Await waits until the node listens.
+func (n *Node) Await() {
 	n.t.Helper()
 	timeout := time.After(startTimeout)
 	for {
