@@ -10,6 +10,9 @@ info:
     too, and is the default of replies. A subject is one percent-encoded path segment, and may be qualified
     by a context (`:.name:subject`). The prefix `/contexts/{name}` before a Confluent path does the same.
     A reply with the header `Registry-Stale: true` came from memory while the database was away.
+
+    A registry with tokens answers 401 without one, and 403 where the token lacks the right. A token is a Bearer
+    credential or the password of a Basic one. Past a limit, the answer is 408, 413, 422 or 429, and names it.
 security: [{}, {basic: []}, {bearer: []}]
 paths:
   /:
@@ -19,6 +22,7 @@ paths:
       summary: "Answers `{}`. A browser that asks for HTML is sent to the web pages."
       responses:
         "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Empty"}}}}
+        "302": {description: "To `/ui/`."}
         default: {$ref: "#/components/responses/Error"}
     post:
       operationId: pingByPost
@@ -26,6 +30,46 @@ paths:
       summary: "Answers `{}`."
       responses:
         "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Empty"}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /healthz:
+    get:
+      operationId: health
+      tags: [Server]
+      summary: Answers 200 while the process serves.
+      security: []
+      responses:
+        "200": {$ref: "#/components/responses/Probe"}
+    head:
+      operationId: healthByHead
+      tags: [Server]
+      summary: The same, without a body.
+      security: []
+      responses:
+        "200": {$ref: "#/components/responses/Probe"}
+  /readyz:
+    get:
+      operationId: ready
+      tags: [Server]
+      summary: Answers 200, also while the database is away, and 503 once the node is stopping.
+      security: []
+      responses:
+        "200": {$ref: "#/components/responses/Probe"}
+        "503": {$ref: "#/components/responses/Probe"}
+    head:
+      operationId: readyByHead
+      tags: [Server]
+      summary: The same, without a body.
+      security: []
+      responses:
+        "200": {$ref: "#/components/responses/Probe"}
+        "503": {$ref: "#/components/responses/Probe"}
+  /metrics:
+    get:
+      operationId: metrics
+      tags: [Server]
+      summary: Prometheus metrics. They name no subject and no caller, and any token may read them.
+      responses:
+        "200": {description: OK, content: {text/plain: {}}}
         default: {$ref: "#/components/responses/Error"}
   /subjects:
     get:
@@ -617,6 +661,9 @@ components:
     Export:
       description: JSON Lines, each an ExportLine, from a header to an end.
       content: {application/jsonl: {}}
+    Probe:
+      description: The node's state, in a few words.
+      content: {text/plain: {}}
     Document:
       description: This document.
       content: {application/yaml: {}}

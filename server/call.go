@@ -5,9 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
-	"os"
 	"strconv"
 	"strings"
 	"sync"
@@ -27,6 +25,8 @@ type call struct {
 	server   *Server
 	registry *registry.Registry
 	caller   *access.Caller
+	// body is nil if the request has none.
+	body *received
 	// mediaType is the content type of the reply.
 	mediaType []string
 	// stale says that the reply comes from memory while the database is away.
@@ -41,7 +41,7 @@ func handle(handler func(*call) error) echo.HandlerFunc {
 		if values := c.ParamValues(); len(values) > 0 && strings.Contains(values[len(values)-1], "/") {
 			return echo.ErrNotFound
 		}
-		mediaType, ok := negotiate(c.Request().Header.Get("Accept"))
+		mediaType, ok := negotiate(header(c.Request(), "Accept"))
 		if !ok {
 			return &api.Error{Code: http.StatusNotAcceptable, Message: "Replies are JSON, which the Accept header rules out."}
 		}
@@ -134,24 +134,11 @@ var lastDuplicateWins = jsontext.AllowDuplicateNames(true)
 
 // decode reads the request's JSON body.
 func decode[T any](c *call) (body T, err error) {
-	r, limit := c.Request(), int64(c.server.config.MaxBodyBytes)
-	if !isReadable(r.Header.Get("Content-Type")) {
+	if !isReadable(header(c.Request(), "Content-Type")) {
 		return body, &api.Error{Code: http.StatusUnsupportedMediaType, Message: "Send the body as application/json or " + confluentV1[0] + "."}
 	}
-	buffer := buffers.Get().(*bytes.Buffer)
-	defer release(buffer)
-	if r.ContentLength <= limit {
-		_, err = buffer.ReadFrom(io.LimitReader(r.Body, limit+1))
-	}
-	text := bytes.TrimSpace(bytes.TrimPrefix(buffer.Bytes(), []byte("\ufeff")))
-	switch {
-	case max(r.ContentLength, int64(buffer.Len())) > limit:
-		return body, &api.Error{Code: api.TooLarge, Message: fmt.Sprintf("The body is over the body size limit of %d bytes.", limit)}
-	case errors.Is(err, os.ErrDeadlineExceeded):
-		return body, &api.Error{Code: http.StatusRequestTimeout, Message: "The body did not arrive within the time limit for slow clients."}
-	case err != nil:
-		return body, &api.Error{Code: api.BadRequest, Message: "The body could not be read: " + err.Error()}
-	case len(text) == 0, string(text) == "null":
+	text := bytes.TrimSpace(bytes.TrimPrefix(c.body.bytes(), []byte("\ufeff")))
+	if len(text) == 0 || string(text) == "null" {
 		return body, &api.Error{Code: api.MissingBody, Message: "The request needs a JSON body."}
 	}
 	if err := json.Unmarshal(text, &body, lastDuplicateWins); err != nil {

@@ -72,6 +72,9 @@ func (s *Server) route() {
 	}
 	s.echo.GET("/", home)
 	s.echo.GET("/openapi.yaml", openAPI)
+	s.echo.Match([]string{get, http.MethodHead}, healthPath, health)
+	s.echo.Match([]string{get, http.MethodHead}, readyPath, s.ready)
+	s.echo.GET("/metrics", s.serveMetrics)
 }
 
 // home sends a browser to the pages. Java's HTTP client asks for text/html first too, but never for XHTML.

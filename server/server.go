@@ -2,39 +2,19 @@
 package server
 
 import (
-	"cmp"
 	"context"
+	"crypto/tls"
 	"errors"
 	"log/slog"
-	"net"
-	"net/http"
-	"time"
+	"sync"
+	"sync/atomic"
 
 	"github.com/labstack/echo/v4"
 
+	"github.com/registryd/registryd/internal/access"
 	"github.com/registryd/registryd/internal/registry"
 	"github.com/registryd/registryd/storage"
 )
-
-// DefaultMaxBodyBytes is the size limit of a request's body where Config has zero.
-const DefaultMaxBodyBytes = 32 << 20
-
-const (
-	readHeaderTimeout = 10 * time.Second
-	drainTimeout      = 20 * time.Second
-)
-
-// Config describes one node.
-type Config struct {
-	// Listen is the address for Run, as host:port.
-	Listen string
-	// Database is a postgres:// URL, the path of an SQLite file, or storage.Memory.
-	Database string
-	// MaxBodyBytes limits a request's body.
-	MaxBodyBytes int
-	// Registry holds the limits on schemas. Its Log is the server's too.
-	Registry registry.Options
-}
 
 // Server is an open registry as an http.Handler.
 type Server struct {
@@ -43,54 +23,64 @@ type Server struct {
 	store    *storage.Store
 	registry *registry.Registry
 	echo     *echo.Echo
+	metrics  *metrics
+	heavy    *heavyRequests
+	// tokens and certificate are nil unless Config names their files.
+	tokens      *reloaded[access.Tokens]
+	certificate *reloaded[tls.Certificate]
+	draining    atomic.Bool
+
+	stop      context.CancelFunc
+	reloaders sync.WaitGroup
 }
 
 // Open connects to the database and loads the registry.
-func Open(ctx context.Context, config Config) (*Server, error) {
-	config.MaxBodyBytes = cmp.Or(config.MaxBodyBytes, DefaultMaxBodyBytes)
-	config.Registry.Log = cmp.Or(config.Registry.Log, slog.New(slog.DiscardHandler))
-	store, err := storage.Open(ctx, storage.Options{Database: config.Database})
-	if err != nil {
+func Open(ctx context.Context, config Config) (_ *Server, err error) {
+	config.fillDefaults()
+	if err := config.validate(); err != nil {
 		return nil, err
 	}
-	reg, err := registry.Open(ctx, store, config.Registry)
-	if err != nil {
-		return nil, errors.Join(err, store.Close())
+	s := &Server{config: config, log: config.Registry.Log, echo: echo.New(), heavy: newHeavyRequests(&config)}
+	if err := s.loadFiles(); err != nil {
+		return nil, err
 	}
-	s := &Server{config: config, log: config.Registry.Log, store: store, registry: reg, echo: echo.New()}
+	if s.store, err = storage.Open(ctx, storage.Options{Database: config.Database}); err != nil {
+		return nil, err
+	}
+	if s.registry, err = registry.Open(ctx, s.store, config.Registry); err != nil {
+		return nil, errors.Join(err, s.store.Close())
+	}
 	s.echo.HTTPErrorHandler = s.replyWithError
 	s.route()
+	s.metrics = newMetrics(s)
+	s.followFiles(context.WithoutCancel(ctx))
 	return s, nil
+}
+
+func (s *Server) loadFiles() (err error) {
+	if s.config.AuthFile != "" {
+		s.tokens, err = loadTokens(s.config.AuthFile, s.log)
+	}
+	if s.config.TLSCert != "" && err == nil {
+		s.certificate, err = loadCertificate(s.config.TLSCert, s.config.TLSKey, s.log)
+	}
+	return err
+}
+
+func (s *Server) followFiles(ctx context.Context) {
+	ctx, s.stop = context.WithCancel(ctx)
+	if s.tokens != nil {
+		s.reloaders.Go(func() { s.tokens.follow(ctx) })
+	}
+	if s.certificate != nil {
+		s.reloaders.Go(func() { s.certificate.follow(ctx) })
+	}
 }
 
 // Close releases the database. No request may be under way.
 func (s *Server) Close() error {
+	s.stop()
+	s.reloaders.Wait()
 	s.registry.Close()
 	return s.store.Close()
-}
-
-// Run serves until ctx ends, and then lets the requests under way finish.
-// It listens only once the registry is loaded.
-func Run(ctx context.Context, config Config) (err error) {
-	s, err := Open(ctx, config)
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, s.Close()) }()
-	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", config.Listen)
-	if err != nil {
-		return err
-	}
-	s.log.Info("listening", "url", "http://"+listener.Addr().String())
-	httpServer := &http.Server{Handler: s, ReadHeaderTimeout: readHeaderTimeout}
-	failed := make(chan error, 1)
-	go func() { failed <- httpServer.Serve(listener) }()
-	select {
-	case err := <-failed:
-		return err
-	case <-ctx.Done():
-	}
-	drain, cancel := context.WithTimeout(context.WithoutCancel(ctx), drainTimeout)
-	defer cancel()
-	return httpServer.Shutdown(drain)
 }
