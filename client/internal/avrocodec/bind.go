@@ -144,6 +144,8 @@ func (b *binder) build(n *avro.Node, t reflect.Type, path string) (*binding, err
 		return b.dictionary(n, t, path)
 	case n.Kind == avro.Enum:
 		return b.enum(n, t, path)
+	case n.Kind == avro.String && is[textual](t):
+		return text(t, path), nil
 	case t == timeType || t == ratType || t == avroDurationType || t == durationType && n.Logical != avro.NoLogical:
 		return logical(n, t, path), nil
 	default:

@@ -46,8 +46,6 @@ func (b *binder) scalar(n *avro.Node, t reflect.Type, path string) *binding {
 	narrow := t.Kind() == reflect.Int && !wide
 	base := exact[n.Kind]
 	switch {
-	case n.Kind == avro.String && is[textual](t):
-		return text(t, path)
 	case base != nil && base.Kind() == t.Kind(), n.Kind == avro.Long && wide, n.Kind == avro.Int && narrow:
 		result := byHamba(hamba.NewPrimitiveSchema(hamba.Type(n.Kind.String()), nil), base, 1)
 		if reflect.PointerTo(t).NumMethod() > 0 {

@@ -121,9 +121,9 @@ func joinBranches(branches []boundField, null int, path string) *binding {
 		decode: func(p unsafe.Pointer, r *hamba.Reader) {
 			chosen := int(r.ReadLong())
 			for i, branch := range branches {
-				switch {
-				case i == null:
-				case i == chosen:
+				switch i {
+				case null:
+				case chosen:
 					branch.decode(unsafe.Add(p, branch.offset), r)
 				default:
 					*(*unsafe.Pointer)(unsafe.Add(p, branch.offset)) = nil
