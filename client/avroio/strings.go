@@ -2,6 +2,7 @@ package avroio
 
 import (
 	"encoding/binary"
+	"math/bits"
 	"unicode/utf8"
 	"unsafe"
 
@@ -31,27 +32,28 @@ var asciiMasks = func() (masks [shortString + 1][4]uint64) {
 
 // String reads a string.
 func (r *Reader) String(p int) (string, int) {
-	if p+shortString < len(r.buf) {
-		// Rotating leaves a length as it is and makes a negative or longer one large.
-		head := r.byteAt(p)
-		if n := int(head>>1 | head<<7); n <= shortString {
-			masks, start := &asciiMasks[n], p+1-r.textStart
-			if r.wordAt(p+1)&masks[0]|r.wordAt(p+9)&masks[1]|r.wordAt(p+17)&masks[2] == 0 && start+n < len(r.text) {
-				return unsafe.String((*byte)(unsafe.Add(unsafe.Pointer(unsafe.StringData(r.text)), start)), n), p + 1 + n
-			}
-		}
+	if p >= len(r.buf) {
+		return "", failed
 	}
-	return r.anyString(p)
+	// Rotating halves a one-byte length, and makes a negative or longer one 64 or more.
+	n := int(bits.RotateLeft8(r.byteAt(p), -1))
+	start, end := p+1, p+1+n
+	if n <= shortString && start+shortString <= len(r.buf) {
+		masks := &asciiMasks[n]
+		if r.wordAt(start)&masks[0]|r.wordAt(start+8)&masks[1]|r.wordAt(start+16)&masks[2] != 0 {
+			return r.cut(r.checkedString(p))
+		}
+	} else if n >= 64 || n == 0 || end < 8 || end > len(r.buf) || !r.isASCII(start, end) {
+		return r.cut(r.checkedString(p))
+	}
+	if uint(start-r.textStart) < uint(len(r.text)) && end-r.textStart <= len(r.text) {
+		return unsafe.String((*byte)(unsafe.Add(unsafe.Pointer(unsafe.StringData(r.text)), start-r.textStart)), n), end
+	}
+	return r.cut(start, end)
 }
 
-func (r *Reader) anyString(p int) (string, int) {
-	var start, end int
-	if p < len(r.buf) && r.byteAt(p)&0x81 == 0 {
-		start, end = p+1, p+1+int(r.byteAt(p)>>1)
-	}
-	if end < 8 || end > len(r.buf) || !r.isASCII(start, end) {
-		start, end = r.checkedString(p)
-	}
+// cut returns a part of the input as a string, copying a new window if it has to.
+func (r *Reader) cut(start, end int) (string, int) {
 	if start == end {
 		return "", end
 	}

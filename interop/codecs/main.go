@@ -45,8 +45,8 @@ var (
 type result struct{ nanoseconds, allocations float64 }
 
 func main() {
-	rounds := flag.Int("rounds", 21, "how often each case is timed; the median counts")
-	slice := flag.Duration("slice", 20*time.Millisecond, "how long a case runs in each round")
+	rounds := flag.Int("rounds", 9, "how often each case is timed; the median counts")
+	slice := flag.Duration("slice", 100*time.Millisecond, "how long a case runs in each round; it should span several collections")
 	flag.Parse()
 
 	s := newSuite()
