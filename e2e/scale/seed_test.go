@@ -7,8 +7,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/jackc/pgx/v5"
-
 	"github.com/registryd/registryd/api"
 	"github.com/registryd/registryd/client"
 	"github.com/registryd/registryd/internal/bintest"
@@ -71,15 +69,7 @@ func seed(b *testing.B, subjects int) string {
 		request.Lines = request.Lines[:0]
 	}
 	// Left to itself, the server would do this in the middle of a measurement.
-	conn, err := pgx.Connect(b.Context(), database)
-	if err != nil {
-		b.Fatal(err)
-	}
-	defer func() { _ = conn.Close(b.Context()) }()
-	for _, chore := range []string{"VACUUM ANALYZE", "CHECKPOINT"} {
-		if _, err := conn.Exec(b.Context(), chore); err != nil {
-			b.Fatal(err)
-		}
-	}
+	pgtest.Execute(b, database, "VACUUM ANALYZE")
+	pgtest.Execute(b, database, "CHECKPOINT")
 	return database
 }

@@ -120,7 +120,8 @@ func (c *Cluster) run(program string, args ...string) error {
 // findPrograms returns the folder of the server programs, which Debian and Red Hat keep off the PATH.
 func findPrograms() (string, error) {
 	if initdb, err := exec.LookPath("initdb"); err == nil {
-		return filepath.Dir(initdb), nil
+		initdb, err = filepath.EvalSymlinks(initdb)
+		return filepath.Dir(initdb), err
 	}
 	for _, pattern := range []string{"/usr/lib/postgresql/*/bin/initdb", "/usr/pgsql-*/bin/initdb"} {
 		if found, _ := filepath.Glob(pattern); len(found) > 0 {

@@ -43,13 +43,14 @@ func URL(t testing.TB) string {
 		t.Fatalf("%s: %v", ServerVariable, err)
 	}
 	name := "test_" + strings.ToLower(rand.Text())
-	execute(t, server, "CREATE DATABASE "+name)
-	t.Cleanup(func() { execute(t, server, "DROP DATABASE "+name+" WITH (FORCE)") })
+	Execute(t, server, "CREATE DATABASE "+name)
+	t.Cleanup(func() { Execute(t, server, "DROP DATABASE "+name+" WITH (FORCE)") })
 	database.Path = "/" + name
 	return database.String()
 }
 
-func execute(t testing.TB, server, statement string) {
+// Execute runs statements on a connection of their own, and ends the test if one fails.
+func Execute(t testing.TB, server, statement string) {
 	t.Helper()
 	ctx := context.Background()
 	conn, err := pgx.Connect(ctx, server)

@@ -7,19 +7,19 @@ import (
 )
 
 func TestEachURLIsAnEmptyDatabase(t *testing.T) {
-	execute(t, URL(t), "CREATE TABLE once (n int)")
-	execute(t, URL(t), "CREATE TABLE once (n int)")
+	Execute(t, URL(t), "CREATE TABLE once (n int)")
+	Execute(t, URL(t), "CREATE TABLE once (n int)")
 }
 
 func TestClusterKeepsItsDataAcrossRestarts(t *testing.T) {
 	cluster := Start(t)
-	execute(t, cluster.URL, "CREATE TABLE kept (n int)")
+	Execute(t, cluster.URL, "CREATE TABLE kept (n int)")
 	for name, end := range map[string]func(){"Crash": cluster.Crash, "Stop": cluster.Stop} {
 		end()
 		if _, err := pgx.Connect(t.Context(), cluster.URL); err == nil {
 			t.Fatalf("the server takes connections after %s", name)
 		}
 		cluster.Start()
-		execute(t, cluster.URL, "SELECT n FROM kept")
+		Execute(t, cluster.URL, "SELECT n FROM kept")
 	}
 }
