@@ -7,7 +7,6 @@ package catalog
 
 import (
 	"cmp"
-	"encoding/binary"
 	"iter"
 	"slices"
 	"strings"
@@ -40,17 +39,22 @@ type Catalog struct {
 
 // Entry is one ID.
 type Entry struct {
-	Context    string
-	Type       schema.Type
-	References []api.Reference
-	Hash       storage.Hash
-	GUID       storage.GUID
-	Basis      int64
-	key        idKey
+	*traits
+	Hash  storage.Hash
+	GUID  storage.GUID
+	Basis int64
+	key   idKey
 	// Unsaved holds the content until it is committed, since the database cannot give it before.
 	Unsaved atomic.Pointer[Unsaved]
 	// Spelling remembers the start of the schema's fingerprint once it has been parsed. Zero is unknown.
 	Spelling atomic.Uint64
+}
+
+// traits are what many entries have in common. Those without references share them.
+type traits struct {
+	Context    string
+	Type       schema.Type
+	References []api.Reference
 }
 
 // Unsaved is the content of an Entry that is not in the database yet.
@@ -203,21 +207,34 @@ func (c *Catalog) Entries() iter.Seq[*Entry] {
 
 // WithHash yields a context's entries for one content, purged or not, by ascending ID.
 func (c *Catalog) WithHash(context string, hash storage.Hash) iter.Seq[*Entry] {
-	return withDigest(c.hashes, hash[:], func(e *Entry) bool { return e.Hash == hash && e.Context == context })
+	return func(yield func(*Entry) bool) {
+		c.withDigest(c.hashes, hash[:], func(e *Entry) bool { return e.Hash != hash || e.Context != context || yield(e) })
+	}
 }
 
 // WithGUID yields the entries with that GUID, by context and then ID.
 func (c *Catalog) WithGUID(guid storage.GUID) iter.Seq[*Entry] {
-	return withDigest(c.guids, guid[:], func(e *Entry) bool { return e.GUID == guid })
+	var found []*Entry
+	c.withDigest(c.guids, guid[:], func(e *Entry) bool {
+		if e.GUID == guid {
+			found = append(found, e)
+		}
+		return true
+	})
+	slices.SortStableFunc(found, func(a, b *Entry) int { return cmp.Compare(a.Context, b.Context) })
+	return slices.Values(found)
 }
 
-func withDigest(index *btree.BTreeG[digestItem], digest []byte, matches func(*Entry) bool) iter.Seq[*Entry] {
-	start := binary.BigEndian.Uint64(digest)
-	return func(yield func(*Entry) bool) {
-		index.Ascend(digestItem{start: start}, func(item digestItem) bool {
-			return item.start == start && (!matches(item.entry) || yield(item.entry))
-		})
-	}
+// withDigest yields the entries whose digest starts like the given one.
+func (c *Catalog) withDigest(index *btree.BTreeG[digestItem], digest []byte, yield func(*Entry) bool) {
+	first := newDigestItem(digest, 0)
+	index.Ascend(first, func(item digestItem) bool {
+		if item.start != first.start {
+			return false
+		}
+		e, _ := c.ids.Get(item.id)
+		return yield(e)
+	})
 }
 
 // Holders yields the versions that hold an entry, by subject and then number.

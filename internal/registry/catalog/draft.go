@@ -9,7 +9,6 @@ import (
 
 	"github.com/registryd/registryd/api"
 	"github.com/registryd/registryd/internal/subject"
-	"github.com/registryd/registryd/schema"
 	"github.com/registryd/registryd/storage"
 )
 
@@ -27,8 +26,7 @@ type Draft struct {
 	editor  uint64
 }
 
-// Empty returns a draft with nothing in it.
-func Empty() *Draft {
+func empty() *Draft {
 	options := btree.Options{Degree: degree, NoLocks: true}
 	return &Draft{editor: serial.Add(1), Catalog: &Catalog{
 		SettingsEdition: serial.Add(1),
@@ -72,31 +70,31 @@ func (d *Draft) Record(event api.Event, rows storage.Rows) {
 // Apply makes the draft reflect rows.
 func (d *Draft) Apply(rows storage.Rows) {
 	for _, row := range rows.Contexts {
-		d.PutContext(row)
+		d.putContext(row)
 	}
 	for _, row := range rows.Schemas {
-		d.PutSchema(row)
+		d.putSchema(row)
 	}
 	for _, row := range rows.Versions {
-		d.PutVersion(row)
+		d.putVersion(row)
 	}
 	for _, row := range rows.Settings {
-		d.PutSetting(row)
+		d.putSetting(row)
 	}
 }
 
-// PutContext adds or replaces a context.
-func (d *Draft) PutContext(mark api.ContextMark) {
+// putContext adds or replaces a context.
+func (d *Draft) putContext(mark api.ContextMark) {
 	row, known := d.contexts.Get(mark.Name)
 	if !known {
-		row.number = uint32(d.contexts.Len())
+		row = newContextRow(mark.Name, d.contexts.Len())
 	}
 	row.ContextMark = mark
 	d.contexts.Set(mark.Name, row)
 }
 
-// PutSetting replaces a scope's row, or removes it if it is empty.
-func (d *Draft) PutSetting(row api.Setting) {
+// putSetting replaces a scope's row, or removes it if it is empty.
+func (d *Draft) putSetting(row api.Setting) {
 	d.SettingsEdition = serial.Add(1)
 	if row.Config == nil && row.Mode == "" {
 		d.settings.Delete(row.Subject)
@@ -105,54 +103,48 @@ func (d *Draft) PutSetting(row api.Setting) {
 	}
 }
 
-// PutSchema adds, purges or restores an ID.
-func (d *Draft) PutSchema(row storage.Schema) {
-	context, _ := d.contexts.Get(row.Context)
-	e := &Entry{
-		Context: context.Name, Type: sharedType(row.Type), References: row.References,
-		Hash: row.Hash, GUID: row.GUID, Basis: row.Basis, key: context.key(row.ID),
-	}
-	if row.Content != nil {
-		e.Unsaved.Store(&Unsaved{Content: row.Content})
-	}
+// putSchema adds, purges or restores an ID.
+func (d *Draft) putSchema(row storage.Schema) {
+	e := new(Entry)
+	d.describe(e, row)
 	if old, replaced := d.ids.Load(e.key, e); replaced {
-		d.guids.Delete(newDigestItem(old.GUID[:], old))
+		d.guids.Delete(newDigestItem(old.GUID[:], old.key))
 		for _, ref := range old.References {
 			d.referrers.Delete(referenceLink(old, ref))
 		}
 	}
-	d.hashes.Set(newDigestItem(e.Hash[:], e))
+	d.hashes.Set(newDigestItem(e.Hash[:], e.key))
 	if !e.Purged() {
-		d.guids.Set(newDigestItem(e.GUID[:], e))
+		d.guids.Set(newDigestItem(e.GUID[:], e.key))
 	}
 	for _, ref := range e.References {
 		d.referrers.Set(referenceLink(e, ref))
 	}
 }
 
-// sharedType spares a million entries a copy of the name each.
-func sharedType(t schema.Type) schema.Type {
-	for _, known := range [...]schema.Type{schema.Avro, schema.Protobuf, schema.JSON} {
-		if t == known {
-			return known
-		}
+// describe fills in a new entry.
+func (d *Draft) describe(e *Entry, row storage.Schema) {
+	context, _ := d.contexts.Get(row.Context)
+	e.traits, e.Hash, e.GUID, e.Basis, e.key = context.plain[row.Type], row.Hash, row.GUID, row.Basis, context.key(row.ID)
+	if e.traits == nil || len(row.References) > 0 {
+		e.traits = &traits{context.Name, row.Type, row.References}
 	}
-	return t
+	if row.Content != nil {
+		e.Unsaved.Store(&Unsaved{Content: row.Content})
+	}
 }
 
 func referenceLink(from *Entry, ref api.Reference) link {
 	return link{from.key, subject.In(from.Context, ref.Subject), int32(ref.Version)}
 }
 
-// PutVersion adds, soft-deletes or removes a version.
-func (d *Draft) PutVersion(row storage.Version) {
+// putVersion adds, soft-deletes or removes a version.
+func (d *Draft) putVersion(row storage.Version) {
 	s := d.editSubject(row.Subject)
 	i, _ := s.search(row.Number)
 	switch row.Step {
 	case storage.Added:
-		e := d.Entry(row.Context, row.ID)
-		s.Versions = slices.Insert(s.Versions, i, Version{e, row.Time, unique.Make(row.Actor), int32(row.Number), row.Deleted})
-		d.holders.Load(link{e.key, s.Name, int32(row.Number)})
+		d.holders.Load(d.insertVersion(s, i, row))
 	case storage.SoftDeleted:
 		s.Versions[i].Deleted = true
 	case storage.Removed:
@@ -161,6 +153,13 @@ func (d *Draft) PutVersion(row storage.Version) {
 			d.subjects.Delete(sortKey(s.Name))
 		}
 	}
+}
+
+// insertVersion puts a version at its index, and returns its link for the holders.
+func (d *Draft) insertVersion(s *Subject, i int, row storage.Version) link {
+	e := d.Entry(row.Context, row.ID)
+	s.Versions = slices.Insert(s.Versions, i, Version{e, row.Time, unique.Make(row.Actor), int32(row.Number), row.Deleted})
+	return link{e.key, s.Name, int32(row.Number)}
 }
 
 // editSubject returns a subject that only this draft sees, copying it on first use.

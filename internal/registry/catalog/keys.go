@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/registryd/registryd/api"
+	"github.com/registryd/registryd/schema"
 )
 
 // idKey is a context's number in its upper half and an ID in the lower.
@@ -14,32 +15,31 @@ type idKey uint64
 type contextRow struct {
 	api.ContextMark
 	number uint32
+	// plain holds the traits of the context's entries that have no references, for each type.
+	plain map[schema.Type]*traits
+}
+
+func newContextRow(name string, number int) contextRow {
+	row := contextRow{number: uint32(number), plain: map[schema.Type]*traits{}}
+	for _, t := range [...]schema.Type{"", schema.Avro, schema.Protobuf, schema.JSON} {
+		row.plain[t] = &traits{Context: name, Type: t}
+	}
+	return row
 }
 
 func (c contextRow) key(id int) idKey { return idKey(c.number)<<32 | idKey(uint32(id)) }
 
-// digestItem indexes an entry by the start of a hash, so a search seldom follows the pointer.
+// digestItem indexes an ID by the start of a hash. It holds no pointer for the collector to follow.
 type digestItem struct {
 	start uint64
-	entry *Entry
+	id    idKey
 }
 
-func newDigestItem(digest []byte, e *Entry) digestItem {
-	return digestItem{binary.BigEndian.Uint64(digest), e}
+func newDigestItem(digest []byte, id idKey) digestItem {
+	return digestItem{binary.BigEndian.Uint64(digest), id}
 }
 
-func byDigest(a, b digestItem) bool {
-	switch {
-	case a.start != b.start:
-		return a.start < b.start
-	case a.entry == nil || b.entry == nil: // the pivot of a search comes first
-		return b.entry != nil
-	case a.entry.Context != b.entry.Context:
-		return a.entry.Context < b.entry.Context
-	default:
-		return a.entry.key < b.entry.key
-	}
-}
+func byDigest(a, b digestItem) bool { return a.start < b.start || a.start == b.start && a.id < b.id }
 
 // link ties an ID to a version that holds it, or that it refers to.
 type link struct {

@@ -88,8 +88,5 @@ func (r *Replica) Arrivals() <-chan *catalog.Entry { return r.arrivals }
 func (r *Replica) load(ctx context.Context) (*catalog.Catalog, error) {
 	ctx, cancel := context.WithTimeout(ctx, loadTimeout)
 	defer cancel()
-	draft := catalog.Empty()
-	head, err := r.store.Load(ctx, draft)
-	draft.Head = head
-	return draft.Catalog, err
+	return catalog.Load(ctx, r.store)
 }

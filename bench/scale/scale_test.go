@@ -2,7 +2,7 @@
 
 // Package scale measures the built binary on a registry of a million versions:
 //
-//	go test -run '^$' -bench . -benchtime 1x -timeout 30m ./e2e/scale
+//	go test -run '^$' -bench . -benchtime 1x -timeout 30m ./bench/scale
 //
 // It takes a few minutes and about 4 GB of disk.
 package scale
@@ -10,7 +10,6 @@ package scale
 import (
 	"flag"
 	"fmt"
-	"net/http"
 	"os"
 	"slices"
 	"strings"
@@ -18,6 +17,7 @@ import (
 	"time"
 
 	"github.com/registryd/registryd/internal/bintest"
+	"github.com/registryd/registryd/internal/load"
 	"github.com/registryd/registryd/internal/pgtest"
 )
 
@@ -40,7 +40,7 @@ func start(b *testing.B, database string) (*bintest.Node, time.Duration) {
 	bintest.Path(b)
 	began := time.Now()
 	node := bintest.Serve(b, database)
-	if err := send(node.URL, call{http.MethodGet, "/config", ""}); err != nil {
+	if _, err := (load.Target{Address: node.Addr}).Call(get("/config")); err != nil {
 		b.Fatal(err)
 	}
 	return node, time.Since(began)
@@ -99,8 +99,7 @@ func BenchmarkLarge(b *testing.B) {
 		b.ReportMetric(megabytes(b, large.Node, "VmRSS"), "MB-resident")
 	})
 	b.Run("fill-caches", func(b *testing.B) {
-		// A check brings a text and its parsed form into memory.
-		load(b, large.URL, time.Minute, 2*large.subjects, func(n int) call { return check(n%large.subjects, 1+n/large.subjects, n) })
+		large.fillCaches(b)
 		b.ReportMetric(0, "ns/op")
 		b.ReportMetric(megabytes(b, large.Node, "VmRSS"), "MB-resident")
 	})

@@ -4,17 +4,19 @@ package scale
 
 import (
 	"fmt"
-	"strings"
 	"testing"
 
 	"github.com/registryd/registryd/api"
 	"github.com/registryd/registryd/client"
 	"github.com/registryd/registryd/internal/bintest"
+	"github.com/registryd/registryd/internal/load"
 	"github.com/registryd/registryd/internal/pgtest"
+	"github.com/registryd/registryd/schema"
 )
 
 const (
 	versions = 10
+	fields   = 16
 	// importLines is how many versions one import call carries.
 	importLines = 2000
 )
@@ -26,23 +28,10 @@ func subjectName(subject int) string {
 // idOf spreads a subject's IDs over the whole range, as years of use do.
 func idOf(subjects, subject, version int) int { return (version-1)*subjects + subject + 1 }
 
-// schemaText is a record of about 1 KB, to which each version adds an optional field.
-func schemaText(name string, version int, extra ...string) string {
-	types := []string{`"long"`, `"string"`, `"double"`, `"boolean"`, `{"type":"array","items":"long"}`}
-	var fields []string
-	for i := range 15 {
-		fields = append(fields, fmt.Sprintf(`{"name":"f%d","type":%s,"doc":"field %d"}`, i, types[i%len(types)], i))
-	}
-	for i := 1; i < version; i++ {
-		extra = append(extra, fmt.Sprint("added", i))
-	}
-	for _, field := range extra {
-		fields = append(fields, fmt.Sprintf(`{"name":%q,"type":["null","string"],"default":null}`, field))
-	}
-	return fmt.Sprintf(`{"type":"record","name":%q,"namespace":"scale","fields":[%s]}`, name, strings.Join(fields, ","))
+// sample is a version of a subject's record, of 1 to 1.5 KB.
+func sample(subject, version int, extra ...string) api.Schema {
+	return load.Version(schema.Avro, fmt.Sprint("R", subject), fields, version, extra...)
 }
-
-func recordName(subject int) string { return fmt.Sprint("R", subject) }
 
 // seed returns a database on a durable server of its own, filled through the import call.
 func seed(b *testing.B, subjects int) string {
@@ -58,7 +47,7 @@ func seed(b *testing.B, subjects int) string {
 		subject, version := n%subjects, 1+n/subjects
 		request.Lines = append(request.Lines, api.ExportLine{Version: &api.StoredVersion{Version: api.Version{
 			Subject: subjectName(subject), Version: version, ID: idOf(subjects, subject, version),
-			Schema: api.Schema{Text: schemaText(recordName(subject), version)},
+			Schema: sample(subject, version),
 		}}})
 		if len(request.Lines) < importLines && n+1 < subjects*versions {
 			continue
