@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/go-json-experiment/json"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/registryd/registryd/api"
 )
@@ -20,6 +21,8 @@ import (
 const (
 	// lightBody is the size up to which a request never waits and is never refused for load.
 	lightBody = 128 << 10
+	// turnBytes is how much of a body one turn covers, so that the largest are worked on alone.
+	turnBytes = 4 << 20
 	// heavyWait is how long a heavy request waits for its turn.
 	heavyWait = 30 * time.Second
 )
@@ -27,20 +30,18 @@ const (
 // heavyRequests bounds the memory that large bodies take: their bytes while they arrive
 // and wait, and the many times more that parsing and judging one needs.
 type heavyRequests struct {
-	turns    chan struct{}
-	bytes    atomic.Int64
-	maxBytes int64
+	turns           *semaphore.Weighted
+	underWay, bytes atomic.Int64
 }
 
 func newHeavyRequests(config *Config) *heavyRequests {
-	return &heavyRequests{turns: make(chan struct{}, config.MaxHeavyRequests), maxBytes: int64(config.MaxHeavyBytes)}
+	return &heavyRequests{turns: semaphore.NewWeighted(int64(config.MaxHeavyRequests))}
 }
 
 // received is a request's body, and what it holds of heavyRequests.
 type received struct {
-	buffer  *bytes.Buffer
-	charged int64
-	hasTurn bool
+	buffer         *bytes.Buffer
+	charged, turns int64
 	// source is here to save an allocation.
 	source io.LimitedReader
 	// replay is the request's Body from here on.
@@ -99,7 +100,7 @@ func bodyTooLarge(config *Config) *api.Error {
 func (c *call) charge(size int64) bool {
 	heavy := c.server.heavy
 	total := heavy.bytes.Add(size - c.body.charged)
-	if c.body.charged = size; total > heavy.maxBytes {
+	if c.body.charged = size; total > int64(c.server.config.MaxHeavyBytes) {
 		c.releaseBody() // at once, so that those which arrive beside it need not fail too
 		return false
 	}
@@ -109,15 +110,15 @@ func (c *call) charge(size int64) bool {
 func (c *call) awaitTurn() *api.Error {
 	ctx, cancel := context.WithTimeout(c.ctx(), heavyWait)
 	defer cancel()
-	select {
-	case c.server.heavy.turns <- struct{}{}:
-		c.body.hasTurn = true
-		c.Response().Before(c.endTurn) // nor does a slow reader hold a turn
-		return nil
-	case <-ctx.Done():
-		return c.tooBusy(fmt.Sprintf("This large request waited %v behind the limit of %d concurrent heavy requests (--max-heavy-requests).",
-			heavyWait, c.server.config.MaxHeavyRequests))
+	heavy, limit := c.server.heavy, int64(c.server.config.MaxHeavyRequests)
+	turns := min(1+c.body.charged/turnBytes, limit)
+	if heavy.turns.Acquire(ctx, turns) != nil {
+		return c.tooBusy(fmt.Sprintf("This large request waited %v behind the limit of %d concurrent heavy requests (--max-heavy-requests).", heavyWait, limit))
 	}
+	c.body.turns = turns
+	heavy.underWay.Add(1)
+	c.Response().Before(c.endTurn) // nor does a slow reader hold a turn
+	return nil
 }
 
 func (c *call) tooBusy(limit string) *api.Error {
@@ -126,9 +127,10 @@ func (c *call) tooBusy(limit string) *api.Error {
 }
 
 func (c *call) endTurn() {
-	if c.body != nil && c.body.hasTurn {
-		c.body.hasTurn = false
-		<-c.server.heavy.turns
+	if c.body != nil && c.body.turns > 0 {
+		c.server.heavy.underWay.Add(-1)
+		c.server.heavy.turns.Release(c.body.turns)
+		c.body.turns = 0
 	}
 }
 

@@ -141,10 +141,35 @@ func decode[T any](c *call) (body T, err error) {
 	if len(text) == 0 || string(text) == "null" {
 		return body, &api.Error{Code: api.MissingBody, Message: "The request needs a JSON body."}
 	}
+	if limit := max(c.server.config.MaxBodyBytes/bytesPerValue, lightBody); hasMoreValues(text, limit) {
+		return body, &api.Error{Code: api.TooLarge, Message: fmt.Sprintf(
+			"The body is over the limit of %d JSON values, which grows with --max-body-bytes.", limit)}
+	}
 	if err := json.Unmarshal(text, &body, lastDuplicateWins); err != nil {
 		return body, &api.Error{Code: api.BadRequest, Message: "The body is not valid: " + explain(err)}
 	}
 	return body, nil
+}
+
+// bytesPerValue sets the limit on a body's JSON values. An empty object takes 3 bytes to send and hundreds to hold.
+const bytesPerValue = 64
+
+// hasMoreValues counts up to the first syntax error, where decoding stops too. A schema's text is one value.
+func hasMoreValues(text []byte, limit int) bool {
+	if len(text) <= 2*limit {
+		return false
+	}
+	decoder := jsontext.NewDecoder(bytes.NewBuffer(text), lastDuplicateWins)
+	for values := 0; values <= limit; {
+		token, err := decoder.ReadToken()
+		if err != nil {
+			return false
+		}
+		if inside, read := decoder.StackIndex(decoder.StackDepth()); token.Kind() != '{' && token.Kind() != '[' && (inside != '{' || read%2 == 0) {
+			values++ // at its end, and not for a member's name
+		}
+	}
+	return true
 }
 
 // explain words a decoding error in terms of the JSON and not of Go's types.

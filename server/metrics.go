@@ -72,7 +72,7 @@ func (s *Server) addGauges(factory promauto.Factory) {
 	gauge("subjects", "Subjects, soft-deleted ones included.", func() float64 { return float64(status().Subjects) })
 	gauge("ids", "IDs that are taken.", func() float64 { return float64(status().IDs) })
 	gauge("cache_bytes", "The estimated size of the cached texts and parsed schemas.", func() float64 { return float64(status().CachedBytes) })
-	gauge("heavy_requests", "Large requests being worked on.", func() float64 { return float64(len(s.heavy.turns)) })
+	gauge("heavy_requests", "Large requests being worked on.", func() float64 { return float64(s.heavy.underWay.Load()) })
 	gauge("heavy_bytes", "The bodies of large requests, waiting ones included.", func() float64 { return float64(s.heavy.bytes.Load()) })
 	if s.tokens != nil {
 		gauge("tokens", "Tokens in force.", func() float64 { return float64(s.tokens.Load().Len()) })

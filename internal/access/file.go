@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -24,6 +25,9 @@ const (
 	maxName     = 200
 	fileHeading = "# registryd tokens, one a line. Delete a line to revoke its token.\n"
 )
+
+// reservedNames are the authors that the change feed shows for writes without a token.
+var reservedNames = []string{Anonymous.Name, "registryd"}
 
 // Rights lists subject prefixes by the right that a token has on them. "*" is every subject.
 type Rights struct {
@@ -83,8 +87,8 @@ func (t *Tokens) add(line []byte) error {
 }
 
 func (e *entry) caller() (*Caller, error) {
-	if strings.TrimSpace(e.Name) == "" || len(e.Name) > maxName || !isText(e.Name) || e.Name == Anonymous.Name {
-		return nil, fmt.Errorf("a token needs a name of up to %d bytes, without control characters, other than %q", maxName, Anonymous.Name)
+	if strings.TrimSpace(e.Name) == "" || len(e.Name) > maxName || !isText(e.Name) || slices.Contains(reservedNames, e.Name) {
+		return nil, fmt.Errorf("a token needs a name of up to %d bytes, without control characters, other than %q", maxName, reservedNames)
 	}
 	caller := &Caller{Name: e.Name}
 	for right, patterns := range [...][]string{Read: e.Read, Write: e.Write, Admin: e.Admin} {
