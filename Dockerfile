@@ -12,6 +12,7 @@ COPY --from=build --chown=65532:65532 /out/data /data
 USER 65532:65532
 # With the variable empty, serve refuses to start until a database is named:
 # a file that vanishes with the container would give the same IDs to other schemas.
+# It also needs REGISTRYD_AUTH_FILE, or REGISTRYD_ALLOW_ANONYMOUS=true, since it listens beyond loopback.
 ENV REGISTRYD_DATABASE="" REGISTRYD_LISTEN=0.0.0.0:8081
 EXPOSE 8081
 ENTRYPOINT ["registryd"]

@@ -20,7 +20,7 @@ services:
     environment:
       REGISTRYD_DATABASE: postgres://registryd@postgres:5432/registryd?sslmode=disable
       PGPASSWORD: ${POSTGRES_PASSWORD:-registryd}
-      # Only this machine can reach the port below. Use REGISTRYD_AUTH_FILE before you publish it more widely.
+      # Only this machine can reach the port below. Replace this with REGISTRYD_AUTH_FILE before you publish it more widely.
       REGISTRYD_ALLOW_ANONYMOUS: "true"
     ports:
       - 127.0.0.1:8081:8081
@@ -28,6 +28,8 @@ services:
       postgres:
         condition: service_healthy
     read_only: true
+    # Requests under way get up to 20 seconds to finish.
+    stop_grace_period: 30s
     restart: unless-stopped
 
 volumes:

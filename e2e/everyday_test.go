@@ -105,3 +105,12 @@ func TestServeNeedsItsDatabase(t *testing.T) {
 	c.Env = []string{"REGISTRYD_DATABASE="}
 	c.Run(t, "serve", "--listen", "127.0.0.1:0").Want(2, "--database")
 }
+
+func TestAMisplacedSecretIsNotRepeated(t *testing.T) {
+	t.Parallel()
+	for argument, shown := range map[string]string{
+		"postgres://me:hunter2@db/x": "postgres://me:xxxxx@db/x", "password=hunter2": "password=xxxxx", "rgd_HUNTER2": "rgd_xxxxx",
+	} {
+		bintest.Run(t, "version", argument).Want(2, shown)
+	}
+}

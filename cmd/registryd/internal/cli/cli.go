@@ -10,6 +10,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"regexp"
 	"strings"
 	"syscall"
 
@@ -110,8 +111,11 @@ func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	return exitFine
 }
 
+// secrets finds passwords and tokens, which an error repeats if they were given in the wrong place.
+var secrets = regexp.MustCompile(`(:/+[^/:@\s]*:)\S*(@)|(password=)[^&\s]+|(rgd_)[A-Z2-7]+`)
+
 func fail(stderr io.Writer, err error) int {
-	for line := range strings.SplitSeq(err.Error(), "\n") {
+	for line := range strings.SplitSeq(secrets.ReplaceAllString(err.Error(), "${1}${3}${4}xxxxx${2}"), "\n") {
 		fmt.Fprintln(stderr, "registryd:", render.Plain(line))
 	}
 	return exitFailed

@@ -26,6 +26,12 @@ var verdictColors = map[report.Verdict]color.Attribute{
 
 // Diff prints each change and then the verdict.
 func (t Text) Diff(newPath string, r report.Report, _ bool) {
+	t.Changes(newPath, r)
+	t.conclude(r.Verdict)
+}
+
+// Changes prints each change, without the verdict's advice.
+func (t Text) Changes(newPath string, r report.Report) {
 	for _, c := range r.Changes {
 		t.change("", newPath, c)
 		fmt.Fprintln(t.W)
@@ -33,7 +39,6 @@ func (t Text) Diff(newPath string, r report.Report, _ bool) {
 	if len(r.Changes) == 0 {
 		fmt.Fprintln(t.W, "No changes.")
 	}
-	t.conclude(r.Verdict)
 }
 
 // Outcome prints each file's result and then a summary.
