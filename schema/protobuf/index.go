@@ -41,11 +41,16 @@ func (s *Schema) Message(name string) (protoreflect.MessageDescriptor, error) {
 		name = strings.ReplaceAll(name, "-", hyphenMask)
 	}
 	for _, full := range []protoreflect.FullName{protoreflect.FullName(strings.TrimPrefix(name, ".")), s.file.Package().Append(protoreflect.Name(name))} {
-		if m, ok := s.declared()[full].(protoreflect.MessageDescriptor); ok && !m.IsMapEntry() {
+		if m, ok := s.Declared(full).(protoreflect.MessageDescriptor); ok && !m.IsMapEntry() {
 			return m, nil
 		}
 	}
 	return nil, fmt.Errorf("the schema has no message %q; its first is %s", name, s.Name())
+}
+
+// Declared returns the file's own message, enum or extension with a full name, or nil.
+func (s *Schema) Declared(name protoreflect.FullName) protoreflect.Descriptor {
+	return s.declared()[name]
 }
 
 func (s *Schema) errUnusable() error {

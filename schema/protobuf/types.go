@@ -1,7 +1,10 @@
 package protobuf
 
 import (
+	"cmp"
 	"iter"
+	"maps"
+	"slices"
 	"strings"
 
 	"google.golang.org/protobuf/reflect/protoreflect"
@@ -14,6 +17,7 @@ import (
 type Types struct {
 	symbols    symbols
 	extensions map[extensionKey]protoreflect.ExtensionType
+	byMessage  lazy[map[protoreflect.FullName][]protoreflect.FieldDescriptor]
 	packages   map[protoreflect.FullName]bool
 	// builtin are the linked-in descriptors among the files.
 	builtin []protoreflect.FileDescriptor
@@ -73,15 +77,15 @@ func (t *Types) addExtension(x protoreflect.ExtensionDescriptor) {
 	}
 }
 
-// Extensions yields every extension, in no particular order.
-func (t *Types) Extensions() iter.Seq[protoreflect.ExtensionTypeDescriptor] {
-	return func(yield func(protoreflect.ExtensionTypeDescriptor) bool) {
-		for _, x := range t.extensions {
-			if !yield(x.TypeDescriptor()) {
-				return
-			}
+// Extensions returns the extensions of a message, in order of number.
+func (t *Types) Extensions(m protoreflect.MessageDescriptor) []protoreflect.FieldDescriptor {
+	return t.byMessage.get(func() map[protoreflect.FullName][]protoreflect.FieldDescriptor {
+		byMessage := map[protoreflect.FullName][]protoreflect.FieldDescriptor{}
+		for _, key := range slices.SortedFunc(maps.Keys(t.extensions), func(a, b extensionKey) int { return cmp.Compare(a.number, b.number) }) {
+			byMessage[key.message] = append(byMessage[key.message], t.extensions[key].TypeDescriptor())
 		}
-	}
+		return byMessage
+	})[m.FullName()]
 }
 
 // FindMessageByName returns the message with a full name.
