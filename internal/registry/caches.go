@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 	"slices"
+	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -121,13 +122,16 @@ func (r *Registry) fetch(ctx context.Context, entries []*catalog.Entry, each fun
 			}
 		}
 		for contextName := range ids {
-			ctx, cancel := context.WithTimeout(ctx, replica.ReadTimeout)
+			ctx, cancel := context.WithCancel(ctx)
+			silence := time.AfterFunc(replica.ReadTimeout, cancel) // large texts may take longer than that in all
 			err := r.store.Contents(ctx, contextName, ids[contextName], func(hash storage.Hash, s api.Schema) {
+				silence.Reset(replica.ReadTimeout)
 				if e := wanted[hash]; e != nil {
 					s.Type, s.References = e.Type, e.References
 					each(hash, s)
 				}
 			})
+			silence.Stop()
 			cancel()
 			if err != nil {
 				return err
@@ -188,51 +192,4 @@ func (v *View) content(e *catalog.Entry) (*Content, error) {
 		return nil, err
 	}
 	return found[0], nil
-}
-
-// preload fills the cache with entries, and returns how much of it they take.
-func (r *Registry) preload(ctx context.Context, entries []*catalog.Entry) (size uint64, err error) {
-	err = r.fetch(ctx, entries, func(hash storage.Hash, s api.Schema) {
-		content := NewContent(s)
-		size += uint64(content.weight())
-		r.caches.contents.Set(hash, content)
-	})
-	return size, err
-}
-
-// warm loads the newest schemas until the cache is full, so that they outlive the database.
-func (r *Registry) warm(ctx context.Context) error {
-	var (
-		chunk  []*catalog.Entry
-		filled uint64
-	)
-	for e := range r.replica.Current().Entries() {
-		if chunk = append(chunk, e); len(chunk) < fetchChunk {
-			continue
-		}
-		size, err := r.preload(ctx, chunk)
-		if filled += size; err != nil || filled+size > r.caches.contents.GetMaximum() {
-			return err
-		}
-		chunk = chunk[:0]
-	}
-	_, err := r.preload(ctx, chunk)
-	return err
-}
-
-// fetchArrivals keeps the cache warm with what other nodes register.
-func (r *Registry) fetchArrivals(ctx context.Context) {
-	arrivals := r.replica.Arrivals()
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case first := <-arrivals:
-			entries := []*catalog.Entry{first}
-			for len(arrivals) > 0 && len(entries) < fetchChunk {
-				entries = append(entries, <-arrivals)
-			}
-			_, _ = r.preload(ctx, entries) // whoever needs one that is missing fetches it
-		}
-	}
 }

@@ -3,6 +3,7 @@ package registry
 import (
 	"encoding/binary"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -32,6 +33,9 @@ var errEmptySchema = errors.New("the schema is empty")
 func (v *View) candidate(name string, s api.Schema, normalize bool) (*candidate, error) {
 	if isBlank(s.Text) {
 		return nil, invalidSchema(errEmptySchema)
+	}
+	if limit := v.registry.options.MaxSchemaBytes; len(s.Text) > limit {
+		return nil, invalidSchema(fmt.Errorf("it has %d bytes, over the schema size limit of %d", len(s.Text), limit))
 	}
 	context := subject.Context(name)
 	l, err := v.link(context, s.References)

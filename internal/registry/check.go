@@ -4,7 +4,6 @@ import (
 	"errors"
 
 	"github.com/registryd/registryd/api"
-	"github.com/registryd/registryd/compat"
 	"github.com/registryd/registryd/compat/report"
 	"github.com/registryd/registryd/internal/access"
 	"github.com/registryd/registryd/internal/registry/catalog"
@@ -80,7 +79,7 @@ func (v *View) Diff(request api.DiffRequest) (report.Report, error) {
 	if err != nil {
 		return report.Report{}, err
 	}
-	return compat.Compare(old, edited, report.Options{Lenient: policy == lenientPolicy}), nil
+	return v.Compare(old, edited, report.Options{Lenient: policy == lenientPolicy}), nil
 }
 
 func (v *View) diffSide(side string, s api.Schema, strict bool) (schema.Schema, error) {

@@ -97,7 +97,7 @@ func (r *Registry) SetConfig(ctx context.Context, caller *access.Caller, request
 		}
 		if config.Alias != "" {
 			target := subject.In(subject.Context(row.Subject), config.Alias)
-			if err := cmp.Or(t.validateScope(target), t.require(access.Read, target)); err != nil {
+			if err := cmp.Or(t.requireAliased(access.Read, row.Subject, target), t.validateScope(target)); err != nil {
 				return err
 			}
 		}

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/registryd/registryd/api"
-	"github.com/registryd/registryd/compat"
 	"github.com/registryd/registryd/compat/report"
 	"github.com/registryd/registryd/internal/registry/replica"
 	"github.com/registryd/registryd/schema"
@@ -36,7 +35,7 @@ func (v *View) History(requested string) ([]api.HistoryEntry, error) {
 			Actor: version.Actor(), Deleted: version.Deleted,
 		}
 		if i > 0 && results[i-1].err == nil && results[i].err == nil {
-			history[i].Verdict = new(compat.Compare(results[i-1].schema, results[i].schema, options).Verdict)
+			history[i].Verdict = new(v.Compare(results[i-1].schema, results[i].schema, options).Verdict)
 		}
 	}
 	return history, nil

@@ -26,7 +26,9 @@ func (v *View) IsFinal(r *Record, hint string) bool {
 }
 
 func (v *View) findID(id int, hint string) (place, error) {
-	hint = v.unalias(subject.Canonical(hint))
+	if hint = subject.Canonical(hint); v.visible(hint) {
+		hint = v.unalias(hint)
+	}
 	context, name := subject.Split(hint)
 	if name != "" {
 		if p := v.holderNamed(hint, id); p.version != nil {

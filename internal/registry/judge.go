@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/registryd/registryd/api"
-	"github.com/registryd/registryd/compat"
 	"github.com/registryd/registryd/compat/report"
 	"github.com/registryd/registryd/internal/registry/catalog"
 	"github.com/registryd/registryd/schema"
@@ -94,9 +93,9 @@ func (j *judge) compare(old parsed, edited schema.Schema, d report.Direction, br
 	}
 	options := report.Options{Brief: brief, Forward: d == report.OldReadsNew, Lenient: j.config.Policy == lenientPolicy}
 	if options.Forward {
-		return compat.Compare(edited, old.schema, options)
+		return j.view.Compare(edited, old.schema, options)
 	}
-	return compat.Compare(old.schema, edited, options)
+	return j.view.Compare(old.schema, edited, options)
 }
 
 // blocking returns the breaks that count. One that only we raise does not, if the latest version

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/registryd/registryd/api"
-	"github.com/registryd/registryd/compat"
 	"github.com/registryd/registryd/compat/report"
 	"github.com/registryd/registryd/internal/access"
 	"github.com/registryd/registryd/internal/registry/catalog"
@@ -89,7 +88,7 @@ func (v *View) closest(c *candidate, in search) string {
 		if p.err != nil {
 			continue
 		}
-		if found := compat.Compare(p.schema, c.schema, report.Options{}).Changes; best == nil || len(found) < len(changes) {
+		if found := v.Compare(p.schema, c.schema, report.Options{}).Changes; best == nil || len(found) < len(changes) {
 			best, changes = versions[i], found
 		}
 	}

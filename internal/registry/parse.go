@@ -12,7 +12,6 @@ import (
 	"github.com/registryd/registryd/internal/registry/catalog"
 	"github.com/registryd/registryd/internal/subject"
 	"github.com/registryd/registryd/schema"
-	"github.com/registryd/registryd/schema/formats"
 )
 
 // schemaError is a 42201 that keeps the parser's error, for its line and column.
@@ -92,11 +91,11 @@ func (v *View) parse(t schema.Type, text string, l links) (s schema.Schema, flaw
 	if err != nil {
 		return nil, nil, invalidSchema(err)
 	}
-	if s, err = formats.Parse(t, text, options); err == nil {
+	if s, err = v.parseInTurn(t, text, options); err == nil {
 		return s, nil, nil
 	}
 	flaw, options.Lenient = invalidSchema(err), true
-	if s, err = formats.Parse(t, text, options); err != nil {
+	if s, err = v.parseInTurn(t, text, options); err != nil {
 		return nil, nil, flaw
 	}
 	return s, flaw, nil
@@ -220,7 +219,7 @@ func (v *View) parseEntry(e *catalog.Entry, text string, known map[*catalog.Entr
 		return nil, err
 	}
 	options.Lenient = true
-	return formats.Parse(e.Type, text, options)
+	return v.parseInTurn(e.Type, text, options)
 }
 
 // Parse returns a record's schema with its references resolved.

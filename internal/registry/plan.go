@@ -71,7 +71,7 @@ func (p *plan) holds(v *View, r *request) bool {
 // plan follows Confluent's order: a known schema, the mode, inheritance, validity, the level, the number.
 func (v *View) plan(r *request) (*plan, error) {
 	right := access.Write
-	if r.Force || r.imports() {
+	if r.Force {
 		right = access.Admin
 	}
 	name, err := v.enter(right, r.subject)
@@ -80,6 +80,11 @@ func (v *View) plan(r *request) (*plan, error) {
 	}
 	if err := v.validateSubject(name); err != nil {
 		return nil, err
+	}
+	if r.imports() { // a chosen ID raises the mark of the whole context, for good
+		if err := v.require(access.Admin, subject.Join(subject.Context(name), "")); err != nil {
+			return nil, err
+		}
 	}
 	p := &plan{name: name, config: v.effectiveConfig(name), subject: v.catalog.Subject(name), settings: v.catalog.SettingsEdition}
 	sent, err := v.fillBlank(r, p.subject)

@@ -23,13 +23,19 @@ import (
 
 // The limits that apply where Options has zero.
 const (
-	DefaultMaxReferences = 1000
-	DefaultMaxNameLength = 1024
-	DefaultCacheBytes    = 256 << 20
+	DefaultMaxSchemaBytes = 8 << 20
+	DefaultMaxHeavy       = 4
+	DefaultMaxReferences  = 1000
+	DefaultMaxNameLength  = 1024
+	DefaultCacheBytes     = 256 << 20
 )
 
 // Options are a registry's limits. The zero value is the defaults.
 type Options struct {
+	// MaxSchemaBytes limits the text of a submitted schema.
+	MaxSchemaBytes int
+	// MaxHeavy is how many large schemas are parsed or compared at once. Others wait.
+	MaxHeavy int
 	// MaxDepth limits the nesting of brackets in a schema.
 	MaxDepth int
 	// MaxReferences limits a schema's direct references.
@@ -48,6 +54,7 @@ type Registry struct {
 	replica *replica.Replica
 	options Options
 	caches  caches
+	heavy   chan struct{}
 
 	stop    context.CancelFunc
 	workers sync.WaitGroup
@@ -55,6 +62,8 @@ type Registry struct {
 
 // Open loads the registry that store holds and warms its caches.
 func Open(ctx context.Context, store *storage.Store, options Options) (*Registry, error) {
+	options.MaxSchemaBytes = cmp.Or(options.MaxSchemaBytes, DefaultMaxSchemaBytes)
+	options.MaxHeavy = cmp.Or(options.MaxHeavy, DefaultMaxHeavy)
 	options.MaxDepth = cmp.Or(options.MaxDepth, schema.DefaultMaxDepth)
 	options.MaxReferences = cmp.Or(options.MaxReferences, DefaultMaxReferences)
 	options.MaxNameLength = cmp.Or(options.MaxNameLength, DefaultMaxNameLength)
@@ -64,12 +73,11 @@ func Open(ctx context.Context, store *storage.Store, options Options) (*Registry
 	if err != nil {
 		return nil, err
 	}
-	r := &Registry{store: store, replica: rep, options: options, caches: newCaches(options.CacheBytes)}
+	r := &Registry{store: store, replica: rep, options: options, caches: newCaches(options.CacheBytes), heavy: make(chan struct{}, options.MaxHeavy)}
 	background, stop := context.WithCancel(context.WithoutCancel(ctx))
 	r.stop = stop
 	if err := r.warm(ctx); err != nil {
-		r.Close()
-		return nil, err
+		options.Log.Warn("the cache could not be warmed; schemas are fetched as they are asked for", "error", err)
 	}
 	r.workers.Go(func() { r.fetchArrivals(background) })
 	return r, nil

@@ -93,10 +93,15 @@ func (v *View) enter(right access.Right, requested string) (string, error) {
 		return "", err
 	}
 	target := v.unalias(name)
-	if !v.caller.Can(right, target) {
-		return "", fail(api.Forbidden, "This token lacks the %s right on the subject that '%s' is an alias of.", right, name)
+	return target, v.requireAliased(right, name, target)
+}
+
+// requireAliased is require for an alias's target, whose name the caller may not be allowed to learn.
+func (v *View) requireAliased(right access.Right, alias, target string) error {
+	if v.caller.Can(right, target) {
+		return nil
 	}
-	return target, nil
+	return fail(api.Forbidden, "This token lacks the %s right on the subject that '%s' is an alias of.", right, alias)
 }
 
 func (v *View) unalias(name string) string {
