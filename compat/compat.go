@@ -6,9 +6,11 @@ import (
 	"fmt"
 
 	avrocompat "github.com/registryd/registryd/compat/avro"
+	protocompat "github.com/registryd/registryd/compat/protobuf"
 	"github.com/registryd/registryd/compat/report"
 	"github.com/registryd/registryd/schema"
 	"github.com/registryd/registryd/schema/avro"
+	"github.com/registryd/registryd/schema/protobuf"
 )
 
 // Compare judges records written under writer and read under reader.
@@ -16,7 +18,12 @@ func Compare(writer, reader schema.Schema, opts report.Options) report.Report {
 	if writer.Type() != reader.Type() {
 		return formatChanged(writer.Type(), reader.Type())
 	}
-	return avrocompat.Compare(writer.(*avro.Schema), reader.(*avro.Schema), opts)
+	switch writer := writer.(type) {
+	case *protobuf.Schema:
+		return protocompat.Compare(writer, reader.(*protobuf.Schema), opts)
+	default:
+		return avrocompat.Compare(writer.(*avro.Schema), reader.(*avro.Schema), opts)
+	}
 }
 
 func formatChanged(writer, reader schema.Type) report.Report {

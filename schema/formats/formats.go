@@ -6,6 +6,7 @@ import (
 
 	"github.com/registryd/registryd/schema"
 	"github.com/registryd/registryd/schema/avro"
+	"github.com/registryd/registryd/schema/protobuf"
 )
 
 type format struct {
@@ -14,7 +15,8 @@ type format struct {
 }
 
 var formats = map[schema.Type]format{
-	schema.Avro: {parser(avro.Parse), avro.Scan},
+	schema.Avro:     {parser(avro.Parse), avro.Scan},
+	schema.Protobuf: {parser(protobuf.Parse), protobuf.Scan},
 }
 
 // parser keeps a failed parse from returning a nil pointer inside a non-nil interface.
