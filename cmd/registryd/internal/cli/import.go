@@ -27,6 +27,7 @@ type importCommand struct {
 	FromClientCert string `group:"Source flags:" placeholder:"FILE" help:"A PEM certificate to present to the source."`
 	FromClientKey  string `group:"Source flags:" placeholder:"FILE" help:"The key of that certificate."`
 	Concurrency    int    `group:"Source flags:" default:"8" help:"How many requests to the source may be under way at once."`
+	UnifyMetadata  bool   `group:"Source flags:" help:"Where versions share an ID but not their metadata or rules, give all of them those of the highest version."`
 	registryFlags
 }
 
@@ -110,6 +111,9 @@ func (i importCommand) run(ctx context.Context, c *console, job transfer.Import)
 	}
 	job.Export = scratch
 	result, err = job.Run(ctx)
+	if result.SelfContradictory && i.From != "" && !i.UnifyMetadata {
+		notes = append(notes, "If the source's versions differ only in metadata or rules, --unify-metadata keeps those of the highest version of each ID.")
+	}
 	result.Notes = append(notes, result.Notes...)
 	return result, err
 }
@@ -126,7 +130,7 @@ func (i importCommand) snapshot(ctx context.Context, w io.Writer, progress *tran
 			CACert: i.FromCACert, ClientCert: i.FromClientCert, ClientKey: i.FromClientKey,
 		}.connect()
 	}
-	notes, err := transfer.Source{Connect: connect, Concurrency: i.Concurrency, Progress: progress}.Snapshot(ctx, w)
+	notes, err := transfer.Source{Connect: connect, Concurrency: i.Concurrency, UnifyMetadata: i.UnifyMetadata, Progress: progress}.Snapshot(ctx, w)
 	if err == nil {
 		return notes, nil
 	}
@@ -142,20 +146,19 @@ func printImport(w io.Writer, r transfer.Result) {
 	for _, conflict := range r.Conflicts {
 		fmt.Fprintln(w, "Conflict:", render.Plain(conflict))
 	}
-	if r.ConflictCount > 0 {
-		if unlisted := r.ConflictCount - len(r.Conflicts); unlisted > 0 {
-			fmt.Fprintf(w, "... and %d more.\n", unlisted)
-		}
-		fmt.Fprintf(w, "%s. Nothing was written.\n", render.Count(r.ConflictCount, "conflict"))
-		return
+	if unlisted := r.ConflictCount - len(r.Conflicts); unlisted > 0 {
+		fmt.Fprintf(w, "... and %d more.\n", unlisted)
 	}
 	for _, note := range r.Notes {
 		fmt.Fprintln(w, "Note:", render.Plain(note))
 	}
-	fmt.Fprintf(w, "The source has %s. Of its versions, settings and ID marks, ", render.Count(r.Versions, "version"))
-	if r.Verified {
-		fmt.Fprintf(w, "%d copied and %d already here. The copy is verified.\n", r.Changed, r.Unchanged)
-	} else {
-		fmt.Fprintf(w, "%d to copy and %d already here. No conflicts. This was a dry run.\n", r.Changed, r.Unchanged)
+	entries := fmt.Sprintf("The source has %s. Its entries (versions, settings and ID marks):", render.Count(r.Versions, "version"))
+	switch {
+	case r.ConflictCount > 0:
+		fmt.Fprintf(w, "%s. Nothing was written.\n", render.Count(r.ConflictCount, "conflict"))
+	case r.Verified:
+		fmt.Fprintf(w, "%s %d copied, %d already here.\nThe copy is verified.\n", entries, r.Changed, r.Unchanged)
+	default:
+		fmt.Fprintf(w, "%s %d to copy, %d already here.\nNo conflicts. This was a dry run.\n", entries, r.Changed, r.Unchanged)
 	}
 }

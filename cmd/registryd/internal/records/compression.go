@@ -109,7 +109,8 @@ type zstandard struct {
 
 func (z *zstandard) compress(scratch, data []byte) (_ []byte, err error) {
 	if z.w == nil {
-		z.w, err = zstd.NewWriter(nil, zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(2*blockSize), zstd.WithZeroFrames(true))
+		z.w, err = zstd.NewWriter(nil, zstd.WithEncoderConcurrency(1), zstd.WithEncoderLevel(zstd.SpeedFastest),
+			zstd.WithWindowSize(2*blockSize), zstd.WithZeroFrames(true))
 		if err != nil {
 			return nil, err
 		}

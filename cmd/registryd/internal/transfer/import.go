@@ -66,6 +66,8 @@ type Result struct {
 	// Conflicts spells out the first of ConflictCount.
 	Conflicts     []string `json:"conflicts,omitempty"`
 	ConflictCount int      `json:"conflictCount"`
+	// SelfContradictory is set if some conflicts are between lines of the export.
+	SelfContradictory bool `json:"-"`
 	// Verified is set once the registry has been seen to hold all of the export.
 	Verified bool     `json:"verified"`
 	Notes    []string `json:"notes,omitempty"`
@@ -109,7 +111,7 @@ func (i Import) check(ctx context.Context, source *index) (Result, error) {
 	result, err := i.pass(ctx, "Checking entries", true, inspect)
 	result.add(api.ImportResult{Conflicts: own.Conflicts})
 	result.ConflictCount += own.ConflictCount - len(own.Conflicts)
-	result.Versions, result.Notes = len(source.versions), own.Notes
+	result.Versions, result.Notes, result.SelfContradictory = len(source.versions), own.Notes, own.ConflictCount > 0
 	return result, err
 }
 
@@ -248,5 +250,5 @@ func (i Import) modeNotes(s *api.Setting) []string {
 	if s.Subject != "" {
 		scope = s.Subject
 	}
-	return []string{fmt.Sprintf("The %s mode of %s is copied, so producers cannot register there until `registryd mode set` changes it.", s.Mode, scope)}
+	return []string{fmt.Sprintf("The %s mode of %s is part of the copy: producers cannot register there until `registryd mode set READWRITE`.", s.Mode, scope)}
 }

@@ -79,8 +79,7 @@ func (x *index) addVersion(v *api.Version, line int) string {
 
 func (x *index) addID(context string, id int, own claim) string {
 	if earlier := note(x.ids, key{unique.Make(context), id}, own); earlier > 0 {
-		return fmt.Sprintf("the source itself gives ID %d of context %s to two schemas, or to one with two sets of metadata or rules (lines %d and %d)",
-			id, context, earlier, own.line)
+		return fmt.Sprintf("lines %d and %d give ID %d of context %s to two schemas, or to one with two sets of metadata or rules", earlier, own.line, id, context)
 	}
 	return ""
 }

@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
+	"strings"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -25,7 +26,9 @@ type Source struct {
 	Connect func(path string) (*client.Client, error)
 	// Concurrency is how many requests may be under way at once.
 	Concurrency int
-	Progress    *Progress
+	// UnifyMetadata gives the versions that share an ID the metadata and rules of the highest of them.
+	UnifyMetadata bool
+	Progress      *Progress
 }
 
 // Snapshot writes an export of the source: its own if it gives one, and otherwise
@@ -98,6 +101,15 @@ func (c *crawler) crawl(ctx context.Context, w io.Writer) (err error) {
 	if err != nil && !isRefusal(err) { // older registries take the name for an invalid subject
 		return err
 	}
+	if c.UnifyMetadata {
+		changed, err := c.versions.unifyMetadata()
+		if err != nil {
+			return err
+		}
+		for _, k := range changed {
+			c.note("Version %d of %q gets the metadata and rules of another version with its ID.", k.number, k.name.Value())
+		}
+	}
 	return c.versions.export(w, c.marks, append(c.settings, global))
 }
 
@@ -164,6 +176,10 @@ func (c *crawler) listSubjects(ctx context.Context, registry *client.Client, sco
 		}
 	}
 	names = slices.Sorted(maps.Keys(own))
+	if i := slices.IndexFunc(names, func(name string) bool { return strings.Contains(name, "%2F") }); i >= 0 {
+		c.note("The source lists subjects with an escaped slash, such as %q, and they are copied under those names. "+
+			"Clients that send a slash reach them here only through an alias.", names[i])
+	}
 	subjects := make([]listed, len(names))
 	c.Progress.start("Reading the source's subjects")
 	return subjects, c.each(ctx, len(names), func(ctx context.Context, i int) (err error) {
@@ -205,34 +221,6 @@ func (c *crawler) readSubject(ctx context.Context, registry *client.Client, name
 	}
 	slices.Sort(s.live)
 	return s, nil
-}
-
-// readBehindAlias reads an alias's own versions from GET /schemas, since calls on the subject answer for its target.
-func (c *crawler) readBehindAlias(ctx context.Context, registry *client.Client, name string) error {
-	scope, bare := subject.Split(name)
-	versions := map[int]api.Version{}
-	for _, deleted := range []bool{true, false} {
-		seen := map[api.SubjectVersion]bool{}
-		for v, err := range registry.Schemas(ctx, client.Prefix(bare), client.Param{Name: "deleted", Value: fmt.Sprint(deleted)}) {
-			if err != nil {
-				return err
-			}
-			place := api.SubjectVersion{Subject: v.Subject, Version: v.Version}
-			if seen[place] {
-				break
-			}
-			if seen[place] = true; subject.In(scope, v.Subject) == name {
-				v.Subject, v.Deleted, v.Aliases = name, &deleted, nil
-				versions[v.Version] = v
-			}
-		}
-	}
-	for _, v := range versions {
-		if err := c.versions.add(v); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 // readSetting returns a scope's config and mode, as far as it has them.
@@ -291,40 +279,3 @@ func (c *crawler) each(ctx context.Context, n int, task func(context.Context, in
 	}
 	return cmp.Or(group.Wait(), ctx.Err())
 }
-
-type wantedVersion struct {
-	api.SubjectVersion
-	deleted bool
-}
-
-// versionProperty is stored with a schema by Confluent. Others add it to each reply about a version.
-const versionProperty = "confluent:version"
-
-func (w wantedVersion) read(ctx context.Context, registry *client.Client) (api.Version, error) {
-	v, err := registry.Version(ctx, w.Subject, w.Version, client.Deleted)
-	if err != nil {
-		return v, err
-	}
-	if subject.In(subject.Context(w.Subject), v.Subject) != w.Subject || v.Version != w.Version {
-		return v, fmt.Errorf("the source answered with version %d of %q", v.Version, v.Subject)
-	}
-	v.Subject, v.Deleted = w.Subject, &w.deleted
-	if !hasVersionProperty(v.Metadata) {
-		return v, nil
-	}
-	// What the ID itself names is what consumers have been reading with.
-	byID, err := registry.SchemaByID(ctx, v.ID)
-	if err != nil {
-		return v, err
-	}
-	v.Text, v.References = byID.Text, byID.References
-	if !hasVersionProperty(byID.Metadata) {
-		delete(v.Metadata.Properties, versionProperty)
-	}
-	if len(v.Metadata.Properties)+len(v.Metadata.Tags)+len(v.Metadata.Sensitive) == 0 {
-		v.Metadata = nil
-	}
-	return v, nil
-}
-
-func hasVersionProperty(m *api.Metadata) bool { return m != nil && m.Properties[versionProperty] != "" }

@@ -5,9 +5,11 @@ import (
 	"cmp"
 	"io"
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 	"sync"
+	"unique"
 
 	"github.com/go-json-experiment/json"
 
@@ -28,6 +30,7 @@ type spool struct {
 
 type spooled struct {
 	offset, size int64
+	id           int
 	targets      []key
 }
 
@@ -51,7 +54,7 @@ func (s *spool) add(v api.Version) error {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.versions[versionKey(v.Subject, v.Version)] = spooled{s.size, int64(len(line)), targets}
+	s.versions[versionKey(v.Subject, v.Version)] = spooled{s.size, int64(len(line)), v.ID, targets}
 	s.size += int64(len(line))
 	s.highest[context] = max(s.highest[context], v.ID)
 	_, err = s.file.Write(line)
@@ -59,6 +62,58 @@ func (s *spool) add(v api.Version) error {
 }
 
 func (s *spool) highestID(context string) int { return s.highest[context] }
+
+func (s *spool) keys() []key {
+	return slices.SortedFunc(maps.Keys(s.versions), func(a, b key) int {
+		return cmp.Or(strings.Compare(a.name.Value(), b.name.Value()), a.number-b.number)
+	})
+}
+
+func (s *spool) line(v spooled) ([]byte, error) {
+	line := make([]byte, v.size)
+	_, err := s.file.ReadAt(line, v.offset)
+	return line, err
+}
+
+func (s *spool) version(k key) (api.Version, error) {
+	text, err := s.line(s.versions[k])
+	if err != nil {
+		return api.Version{}, err
+	}
+	var line api.ExportLine
+	if err := json.Unmarshal(text, &line); err != nil {
+		return api.Version{}, err
+	}
+	return line.Version.Version, nil
+}
+
+// unifyMetadata gives the versions that share an ID the metadata and rules of the one with
+// the highest number, whose rules are the likeliest to be in force. It returns those that changed.
+func (s *spool) unifyMetadata() (changed []key, err error) {
+	keys := s.keys()
+	slices.SortStableFunc(keys, func(a, b key) int { return b.number - a.number })
+	highest := map[key]key{}
+	for _, k := range keys {
+		id := key{unique.Make(subject.Context(k.name.Value())), s.versions[k].id}
+		if _, shared := highest[id]; !shared {
+			highest[id] = k
+			continue
+		}
+		model, modelErr := s.version(highest[id])
+		v, err := s.version(k)
+		if err := cmp.Or(modelErr, err); err != nil {
+			return nil, err
+		}
+		if reflect.DeepEqual(v.Metadata, model.Metadata) && reflect.DeepEqual(v.RuleSet, model.RuleSet) {
+			continue
+		}
+		v.Metadata, v.RuleSet, changed = model.Metadata, model.RuleSet, append(changed, k)
+		if err := s.add(v); err != nil {
+			return nil, err
+		}
+	}
+	return changed, nil
+}
 
 // export writes the marks, then each version after those that it refers to, then the settings. It empties the spool.
 func (s *spool) export(w io.Writer, marks []api.ContextMark, settings []api.Setting) error {
@@ -77,8 +132,7 @@ func (s *spool) export(w io.Writer, marks []api.ContextMark, settings []api.Sett
 	if err := writeLines(out, before); err != nil {
 		return err
 	}
-	bySubject := func(a, b key) int { return cmp.Or(strings.Compare(a.name.Value(), b.name.Value()), a.number-b.number) }
-	for _, k := range slices.SortedFunc(maps.Keys(s.versions), bySubject) {
+	for _, k := range s.keys() {
 		if err := s.writeVersion(out, k); err != nil {
 			return err
 		}
@@ -100,11 +154,10 @@ func (s *spool) writeVersion(out *bufio.Writer, k key) error {
 			return err
 		}
 	}
-	line := make([]byte, v.size)
-	if _, err := s.file.ReadAt(line, v.offset); err != nil {
-		return err
+	line, err := s.line(v)
+	if err == nil {
+		_, err = out.Write(line)
 	}
-	_, err := out.Write(line)
 	return err
 }
 
