@@ -42,16 +42,17 @@ func (i interruptible) Read(p []byte) (int, error) {
 	}
 }
 
-// MaxLine is the most bytes that a line may have.
-const MaxLine = 128 << 20
+// maxLine is the most bytes that a line may have.
+const maxLine = 128 << 20
 
 // Lines reads JSON Lines, in UTF-8 unless a byte-order mark says otherwise.
 type Lines struct {
 	// Number is that of the line last read, from 1.
 	Number int
 
-	r    *bufio.Reader
-	line []byte
+	r *bufio.Reader
+	// rest is the part of buf that has not been returned.
+	buf, rest []byte
 }
 
 // NewLines returns a reader of r's lines.
@@ -60,27 +61,37 @@ func NewLines(r io.Reader) *Lines {
 	return &Lines{r: bufio.NewReader(text)}
 }
 
-// Next returns the next line that is not blank, without the space around it, or io.EOF.
-// The line is valid until the next call.
+// Next returns the next line that is not blank, or io.EOF. The line is valid until the next call.
 func (l *Lines) Next() ([]byte, error) {
 	for {
 		l.Number++
-		l.line = l.line[:0]
-		err := bufio.ErrBufferFull
-		for errors.Is(err, bufio.ErrBufferFull) {
-			var part []byte
-			part, err = l.r.ReadSlice('\n')
-			if l.line = append(l.line, part...); len(l.line) > MaxLine {
-				return nil, fmt.Errorf("the line is longer than %d MiB", MaxLine>>20)
+		if len(l.rest) == 0 {
+			if err := l.fill(); err != nil {
+				return nil, err
 			}
 		}
+		var line []byte
+		line, l.rest, _ = bytes.Cut(l.rest, []byte("\r")) // a carriage return alone ends a line too
 		// Joining files puts their byte-order marks at the start of lines.
-		line := bytes.TrimSpace(bytes.TrimPrefix(l.line, []byte("\ufeff")))
-		switch {
-		case err != nil && (len(line) == 0 || !errors.Is(err, io.EOF)):
-			return nil, err
-		case len(line) > 0:
+		if line = bytes.TrimPrefix(line, []byte("\ufeff")); len(bytes.TrimSpace(line)) > 0 {
 			return line, nil
+		}
+	}
+}
+
+// fill reads up to the next line feed.
+func (l *Lines) fill() error {
+	l.buf = l.buf[:0]
+	for {
+		part, err := l.r.ReadSlice('\n')
+		switch l.buf = append(l.buf, part...); {
+		case len(l.buf) > maxLine:
+			return fmt.Errorf("the line is longer than %d MiB", maxLine>>20)
+		case err == nil, errors.Is(err, io.EOF) && len(l.buf) > 0:
+			l.rest = bytes.TrimSuffix(l.buf, []byte("\n"))
+			return nil
+		case !errors.Is(err, bufio.ErrBufferFull):
+			return err
 		}
 	}
 }

@@ -1,9 +1,11 @@
 package records
 
 import (
+	"bytes"
 	"encoding/base64"
 	"encoding/binary"
 	"encoding/hex"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -98,11 +100,11 @@ func (e *lineEncoder) read() error {
 func (e *lineEncoder) process(out *output) (err error) {
 	start := 0
 	for _, l := range e.batch {
-		if doc := e.text[start:l.end]; string(doc) == tombstoneJSON {
+		if doc := e.text[start:l.end]; string(bytes.TrimSpace(doc)) == tombstoneJSON {
 			out.buf = e.layout(out.buf, nil)
 		} else {
 			if e.record, err = e.codec.FromJSON(e.frame.Append(e.record[:0]), doc); err != nil {
-				return fmt.Errorf("%s:%d: %w", e.name, l.number, err)
+				return e.fault(l.number, doc, err)
 			}
 			out.buf = e.layout(out.buf, e.record)
 		}
@@ -112,4 +114,12 @@ func (e *lineEncoder) process(out *output) (err error) {
 		start = l.end
 	}
 	return nil
+}
+
+// fault words a line that is no JSON in the same way for every format.
+func (e *lineEncoder) fault(number int, doc []byte, err error) error {
+	if invalid, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(doc, new(json.RawMessage))); ok {
+		return fmt.Errorf("%s:%d:%d: %w; each line must be one whole JSON value, as `jq -c` writes them", e.name, number, invalid.Offset, invalid)
+	}
+	return fmt.Errorf("%s:%d: %w", e.name, number, err)
 }

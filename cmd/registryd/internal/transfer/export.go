@@ -82,7 +82,7 @@ func readHeader(lines *fileio.Lines) error {
 		} `json:"header"`
 	}
 	if json.Unmarshal(text, &first) != nil || first.Header.Format < 1 {
-		return fmt.Errorf(`this is not what "registryd export" writes: it starts with %.20q and not with a line like {"header":{"format":%d}}`, text, api.ExportFormat)
+		return fmt.Errorf(`this is not what "registryd export" writes: its first line is %#.60q and not one like {"header":{"format":%d}}`, text, api.ExportFormat)
 	}
 	if first.Header.Format > api.ExportFormat {
 		return fmt.Errorf("the export has format %d, and this release reads up to %d: use a newer registryd", first.Header.Format, api.ExportFormat)
