@@ -4,10 +4,12 @@ import (
 	"fmt"
 
 	avrocompat "github.com/registryd/registryd/compat/avro"
+	protocompat "github.com/registryd/registryd/compat/protobuf"
 	"github.com/registryd/registryd/compat/report"
 	"github.com/registryd/registryd/schema"
 	"github.com/registryd/registryd/schema/avro"
 	"github.com/registryd/registryd/schema/avro/wire"
+	"github.com/registryd/registryd/schema/protobuf"
 )
 
 // Converter rewrites records from one schema to another. It is safe for concurrent use.
@@ -35,6 +37,8 @@ func NewConverter(writer, reader schema.Schema) (Converter, error) {
 	switch writer := writer.(type) {
 	case *avro.Schema:
 		return newAvroConverter(writer, reader.(*avro.Schema))
+	case *protobuf.Schema:
+		return protocompat.NewConverter(writer, reader.(*protobuf.Schema))
 	default:
 		return nil, fmt.Errorf("records of type %s cannot be converted", writer.Type())
 	}
@@ -52,6 +56,8 @@ func NewCodec(s schema.Schema, message string) (Codec, error) {
 			return bareCodec{avrocompat.NewCodec(s)}, nil
 		}
 		return avrocompat.NewCodec(s), nil
+	case *protobuf.Schema:
+		return protocompat.NewCodec(s, message)
 	default:
 		return nil, fmt.Errorf("records of type %s cannot be translated", s.Type())
 	}

@@ -211,7 +211,10 @@ func TestEncodeMigrateAndDecodeInEachFormat(t *testing.T) {
 			schema.Avro, avro("Order", "id long"), migratedOrder,
 			`{"id":9223372036854775807}`, `{"id":9223372036854775807,"currency":"EUR"}`, nil,
 		},
-		//FORMATS
+		{
+			schema.Protobuf, proto("message Order { int64 id = 1; }\nmessage Other {}"), proto("message Other {}\nmessage Order { int64 id = 1; }"),
+			`{"id":"9223372036854775807"}`, `{"id":"9223372036854775807"}`, []string{"--message", "shop.Order"},
+		},
 	} {
 		t.Run(string(format.schemaType), func(t *testing.T) {
 			t.Parallel()

@@ -174,7 +174,7 @@ func (m *migration) plan(from string, writer schema.Schema) {
 			shown.Changes[i].Line = 0 // a line of the registry's print helps nobody
 		}
 	}
-	render.Text{W: m.reports, Color: !color.NoColor}.Diff(m.to.path, shown, false)
+	render.Text{W: m.reports, Color: !color.NoColor}.Changes(m.to.path, shown)
 }
 
 func (m *migration) refused() bool {
