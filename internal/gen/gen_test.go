@@ -86,3 +86,10 @@ func TestRefusals(t *testing.T) {
 		}
 	}
 }
+
+func TestSampleIsCurrent(t *testing.T) {
+	code := must(gen.Generate("sample", []*avro.Schema{parse(t, string(must(os.ReadFile("sample/parcel.avsc"))))}))
+	if string(code) != string(must(os.ReadFile("sample/parcel.gen.go"))) {
+		t.Error("the generator's output has changed: run go generate in internal/gen/sample and interop/codecs/records")
+	}
+}

@@ -68,7 +68,9 @@ type deriver struct {
 	namespace string
 	defined   map[reflect.Type]derived
 	taken     map[string]bool
-	imports   []schema.Import
+	// imports are the schemas that nested types bring with them, and imported their types by name.
+	imports  []schema.Import
+	imported map[string]*avro.Node
 	// open holds the types being derived since the nearest record, which alone can hold itself.
 	open map[reflect.Type]bool
 }
@@ -99,7 +101,13 @@ func goName(t reflect.Type) string {
 }
 
 func derive(t reflect.Type, settings codec.Settings) (*avro.Schema, error) {
-	d := deriver{settings: settings, top: t, defined: map[reflect.Type]derived{}, taken: map[string]bool{}, open: map[reflect.Type]bool{}}
+	d := deriver{
+		settings: settings, top: t, defined: map[reflect.Type]derived{}, taken: map[string]bool{},
+		imported: map[string]*avro.Node{}, open: map[reflect.Type]bool{},
+	}
+	if err := d.importFrom(t, map[reflect.Type]bool{}); err != nil {
+		return nil, err
+	}
 	d.topName, _ = topName(t, settings)
 	if d.topName == "" && isPlainStruct(t) {
 		return nil, fmt.Errorf("%v has no name: give it one with the option WithName", t)
@@ -151,8 +159,8 @@ func (d *deriver) derive(t reflect.Type, at site) (derived, error) {
 	switch {
 	case t.Kind() == reflect.Pointer:
 		return d.optional(t, at)
-	case is[selfDefined](t):
-		return d.imported(t, at)
+	case t != d.top && d.imported[givenName(t)] != nil:
+		return referenceTo(d.imported[givenName(t)]), nil
 	case is[enumerated](t):
 		return d.enum(t, at)
 	case is[oneOf](t):
@@ -240,32 +248,6 @@ func reference(name string) string {
 		return name
 	}
 	return "." + name
-}
-
-// imported takes the schema that a nested type brings with it, as a generated type does.
-func (d *deriver) imported(t reflect.Type, at site) (derived, error) {
-	s, err := ownSchema(t)
-	if err != nil {
-		return derived{}, fmt.Errorf("%s: %w", at.path, err)
-	}
-	if !s.Root.Kind.Named() {
-		return derived{json: json.RawMessage(s.Text()), kind: s.Root.Kind}, nil
-	}
-	d.imports = append(d.imports, schema.Import{Name: s.Name(), Schema: s})
-	for _, n := range s.NamedTypes() {
-		d.taken[n.Name] = true
-	}
-	d.defined[t] = derived{json: reference(s.Name()), kind: s.Root.Kind}
-	return d.defined[t], nil
-}
-
-func ownSchema(t reflect.Type) (*avro.Schema, error) {
-	value, _ := as[selfDefined](t)
-	s, err := avro.Parse(value.AvroSchema(), schema.Options{Lenient: true})
-	if err != nil {
-		return nil, fmt.Errorf("the AvroSchema of %v: %w", t, err)
-	}
-	return s, nil
 }
 
 func (d *deriver) enum(t reflect.Type, at site) (derived, error) {
