@@ -11,6 +11,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/registryd/registryd/internal/heap"
 	"github.com/registryd/registryd/internal/registry"
 	"github.com/registryd/registryd/server"
 )
@@ -113,6 +114,7 @@ func (s serveCommand) Run(ctx context.Context, c *console) error {
 	if err := s.Limits.validate(); err != nil {
 		return err
 	}
+	heap.Pace()
 	return server.Run(ctx, s.config(c.log))
 }
 
