@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"os"
 	"path/filepath"
 
 	"github.com/gofrs/flock"
@@ -45,9 +46,17 @@ func openSQLite(ctx context.Context, path string) (_ *embedded, err error) {
 
 // own takes the lock that makes this process the file's only server, under whatever name it is reached.
 func own(path string) (*flock.Flock, error) {
+	// A link can be followed only once its file exists.
+	if _, err := os.Stat(path); errors.Is(err, os.ErrNotExist) {
+		file, err := os.OpenFile(path, os.O_CREATE|os.O_WRONLY, 0o644)
+		if err != nil {
+			return nil, err
+		}
+		_ = file.Close()
+	}
 	target, err := filepath.EvalSymlinks(path)
 	if err != nil {
-		target = path // the file is new
+		return nil, err
 	}
 	lock := flock.New(target + ".lock")
 	locked, err := lock.TryLock()

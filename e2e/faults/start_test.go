@@ -87,13 +87,13 @@ func TestRunningNodeStopsAtANewerFormat(t *testing.T) {
 func TestSecondServerOnTheEmbeddedFile(t *testing.T) {
 	t.Parallel()
 	file, link := filepath.Join(t.TempDir(), "registryd.db"), filepath.Join(t.TempDir(), "link.db")
-	first := serve(t, file)
 	if err := os.Symlink(file, link); err != nil {
 		t.Fatal(err)
 	}
+	first := serve(t, link)
 	refusedToServe(t, file, "in use by another registryd")
 	refusedToServe(t, link, "in use by another registryd")
 	id := first.register("A").id()
 	first.Kill()
-	serve(t, link).names(id, "A")
+	serve(t, file).names(id, "A")
 }

@@ -59,8 +59,9 @@ func (r *Replica) commitLoop() {
 // serve commits a group and answers its members.
 func (r *Replica) serve(group []*write) {
 	group, err := r.commit(group, r.gather)
-	if err != nil && r.Away() && !errors.Is(err, storage.ErrRejected) {
-		group = r.gather(group) // they need not find out in turn
+	if errors.Is(err, context.DeadlineExceeded) {
+		// Those behind have little time left. The next write then waits long enough to evict a silent holder.
+		group = r.gather(group)
 	}
 	for _, w := range group {
 		own := err
