@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 	"time"
 
@@ -25,6 +26,9 @@ const (
 	findTrigger = `SELECT FROM pg_trigger WHERE tgrelid = 'schemas'::regclass AND tgname = 'schemas_keep_their_meaning'`
 )
 
+// strayAt matches a URL whose password has a bare / ? or #, which would make the rest of it show as the database's name.
+var strayAt = regexp.MustCompile(`^\w+://[^/?#]*(/[^?]*@|[?#][^=]*@)`)
+
 type postgres struct {
 	// pgPool serves texts, the feed and loading; control the writer and the revision.
 	pgPool
@@ -33,7 +37,7 @@ type postgres struct {
 
 func openPostgres(ctx context.Context, url string) (*postgres, error) {
 	config, err := pgxpool.ParseConfig(url)
-	if err != nil {
+	if err != nil || strayAt.MatchString(url) {
 		// pgx's message quotes the URL, and cannot always find the password in a malformed one.
 		return nil, errors.New("the Postgres URL is not valid: check its parameters, and percent-encode special characters in the password")
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/registryd/registryd/api"
 	"github.com/registryd/registryd/internal/pgtest"
+	"github.com/registryd/registryd/internal/testproc"
 	"github.com/registryd/registryd/migrations"
 	"github.com/registryd/registryd/schema"
 )
@@ -165,4 +166,20 @@ func TestLastMigrationSetsTheFormat(t *testing.T) {
 			t.Errorf("format %d, version %d and files %v disagree with migrations.Latest", format, version, files)
 		}
 	})
+}
+
+func TestMistypedURLIsRefusedWithoutItsPassword(t *testing.T) {
+	unused, err := testproc.FreeAddr()
+	must(t, err)
+	t.Chdir(t.TempDir())
+	for _, form := range []string{
+		"postgres:/u:secret@ADDRESS/db", "u:secret@ADDRESS", "user:secret@ADDRESS/db", "user=u password=secret",
+		"postgres://ADDRESS/secret==@ADDRESS/db", "postgres://ADDRESS?secret@ADDRESS/db", "postgres://ADDRESS#secret@ADDRESS/db",
+	} {
+		_, err := Open(t.Context(), Options{Database: strings.ReplaceAll(form, "ADDRESS", unused)})
+		if wantError(t, form, err, "URL"); strings.Contains(fmt.Sprint(err), "secret") {
+			t.Errorf("%s: %v", form, err)
+		}
+	}
+	must(t, seeded{database: "registry@home.db"}.with(t, func(*Store) error { return nil }))
 }

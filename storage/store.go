@@ -5,6 +5,7 @@ package storage
 import (
 	"context"
 	"errors"
+	"regexp"
 	"strings"
 
 	"github.com/registryd/registryd/api"
@@ -61,6 +62,9 @@ type statement struct {
 
 func sqlf(sql string, args ...any) statement { return statement{sql, args} }
 
+// connectionString matches Postgres's keyword form, and "user:password@" that is not a path on a Windows drive.
+var connectionString = regexp.MustCompile(`host=|password=|^[^/\\]{2,}:.*@|^[^/\\]:[^/\\].*@`)
+
 // Open connects to the database and brings its tables up to date.
 func Open(ctx context.Context, opts Options) (*Store, error) {
 	scheme, _, isURL := strings.Cut(opts.Database, "://")
@@ -72,7 +76,7 @@ func Open(ctx context.Context, opts Options) (*Store, error) {
 		}
 		return &Store{db: db, shared: true}, nil
 	// A connection string taken for a file name would start an empty registry, and show its password in errors.
-	case isURL, opts.Database == "", strings.Contains(opts.Database, "host="), strings.Contains(opts.Database, "password="):
+	case isURL, opts.Database == "", connectionString.MatchString(opts.Database):
 		return nil, errors.New("the database must be a postgres:// URL or the path of a file")
 	default:
 		db, err := openSQLite(ctx, opts.Database)
