@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"github.com/labstack/echo/v4"
+
+	"github.com/registryd/registryd/server/ui"
 )
 
 // route lists every endpoint. A test holds openapi.yaml to it.
@@ -75,6 +77,7 @@ func (s *Server) route() {
 	s.echo.Match([]string{get, http.MethodHead}, healthPath, health)
 	s.echo.Match([]string{get, http.MethodHead}, readyPath, s.ready)
 	s.echo.GET("/metrics", s.serveMetrics)
+	ui.Register(s.echo, s.registry, callerOf)
 }
 
 // home sends a browser to the pages. Java's HTTP client asks for text/html first too, but never for XHTML.

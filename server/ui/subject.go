@@ -1,0 +1,244 @@
+package ui
+
+import (
+	"cmp"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/registryd/registryd/api"
+	"github.com/registryd/registryd/compat/report"
+	"github.com/registryd/registryd/internal/registry"
+	"github.com/registryd/registryd/internal/subject"
+	"github.com/registryd/registryd/schema"
+)
+
+const (
+	timelineSize  = 12
+	fieldsPerPage = 500
+	linesPerPage  = 1000
+	maxRelated    = 50
+	// maxCommented is the largest .proto file that is parsed anew for its comments.
+	maxCommented = 256 << 10
+	maxIndent    = 8
+)
+
+// timeline is all of a subject's versions, oldest first. It is never empty.
+type timeline []registry.Stub
+
+// latest returns the index of the latest live version or, if all are deleted, of the last.
+func (t timeline) latest() int {
+	for i, stub := range slices.Backward(t) {
+		if !stub.Deleted {
+			return i
+		}
+	}
+	return len(t) - 1
+}
+
+// find returns the index of a version. 0 means the latest.
+func (t timeline) find(version int) (int, error) {
+	if version == 0 {
+		return t.latest(), nil
+	}
+	i, found := slices.BinarySearchFunc(t, version, func(s registry.Stub, n int) int { return cmp.Compare(s.Version, n) })
+	if !found {
+		return 0, &api.Error{Code: api.VersionNotFound, Message: fmt.Sprintf("Subject '%s' has no version %d.", t[0].Subject, version)}
+	}
+	return i, nil
+}
+
+// window returns the bounds of the run of up to size versions that holds index i. Runs are counted from the newest.
+func (t timeline) window(i, size int) (from, to int) {
+	to = len(t) - (len(t)-1-i)/size*size
+	return max(0, to-size), to
+}
+
+// locate returns a subject's timeline, and the index of a version in it.
+func (r *request) locate(name string, version int) (timeline, int, error) {
+	stubs, err := r.view.Timeline(name)
+	if err != nil {
+		return nil, 0, err
+	}
+	i, err := timeline(stubs).find(version)
+	return stubs, i, err
+}
+
+// version is a stored version, and its text as people read it.
+type version struct {
+	registry.Record
+	// submitted is a .proto file's own text, if that is kept.
+	submitted string
+}
+
+func (r *request) open(stub registry.Stub) (v version, err error) {
+	if v.Record, err = r.view.Fill(stub); err != nil || r.view.Stale {
+		return v, err
+	}
+	stored, err := r.view.Stored(v.Record)
+	if err == nil {
+		v.submitted = stored[0].Source
+	}
+	return v, err
+}
+
+func (v *version) text() string { return readable(v.Type, cmp.Or(v.submitted, v.Text)) }
+
+type subjectView struct {
+	version
+	GUID string
+	// Alias is the name that was asked for, if it led to another.
+	Alias    string
+	Level    report.Level
+	Mode     api.Mode
+	Versions int
+	IsLatest bool
+
+	Timeline     []timelineRow
+	Newer, Older int
+	Matrix       *matrix
+
+	// Tab is "source" or empty.
+	Tab    string
+	Fields []field
+	Source []line
+	Pager  pager
+	// Notice says what is missing from the tab, and why.
+	Notice string
+
+	Imports        []api.Reference
+	Dependents     []string
+	Sharing        []api.SubjectVersion
+	MoreDependents int
+}
+
+type timelineRow struct {
+	registry.Stub
+	// Previous is 0 for the first version.
+	Previous int
+	Verdict  *report.Verdict
+}
+
+func subjectPage(r *request) error {
+	requested := r.form.Get("name")
+	t, i, err := r.locate(requested, r.number("version"))
+	if err != nil {
+		return err
+	}
+	page := &subjectView{Versions: len(t), IsLatest: i == t.latest() && !t[i].Deleted}
+	if page.version, err = r.open(t[i]); err != nil {
+		return err
+	}
+	if page.GUID = string(registry.AppendGUID(nil, page.Record.GUID)); subject.Canonical(requested) != page.Subject {
+		page.Alias = requested
+	}
+	config, err := r.view.Config(page.Subject, true)
+	if err != nil {
+		return err
+	}
+	page.Level = config.Level
+	if page.Mode, err = r.view.Mode(page.Subject, true); err != nil {
+		return err
+	}
+	if err := r.addRelations(page, requested); err != nil {
+		return err
+	}
+	r.addSchema(page)
+	r.addTimeline(page, t, i)
+	page.Matrix = r.matrix(t, i)
+	return r.render(http.StatusOK, "subject", page.Subject, page)
+}
+
+func (r *request) addTimeline(page *subjectView, t timeline, current int) {
+	from, to := t.window(current, timelineSize)
+	for i := to - 1; i >= from; i-- {
+		row := timelineRow{Stub: t[i]}
+		if i > 0 {
+			row.Previous, row.Verdict = t[i-1].Version, r.verdict(t[i-1], t[i])
+		}
+		page.Timeline = append(page.Timeline, row)
+	}
+	if from > 0 {
+		page.Older = t[from-1].Version
+	}
+	if to < len(t) {
+		page.Newer = t[to].Version
+	}
+}
+
+func (r *request) addRelations(page *subjectView, requested string) error {
+	context := subject.Context(page.Subject)
+	for _, ref := range page.References {
+		ref.Subject = subject.In(context, ref.Subject)
+		page.Imports = append(page.Imports, ref)
+	}
+	dependents, err := r.view.Dependents(requested)
+	if err != nil {
+		return err
+	}
+	page.Dependents, page.MoreDependents = capped(dependents, maxRelated)
+	holders, err := r.view.Holders(page.ID, subject.Join(context, ""), false, registry.Page{Limit: maxRelated})
+	page.Sharing = slices.DeleteFunc(holders, func(h api.SubjectVersion) bool { return h.Subject == page.Subject })
+	return err
+}
+
+// capped returns the first items, and how many are left out.
+func capped[T any](items []T, limit int) (first []T, more int) {
+	return items[:min(len(items), limit)], max(0, len(items)-limit)
+}
+
+// addSchema fills in the fields or the source. A schema that does not parse has only the latter.
+func (r *request) addSchema(page *subjectView) {
+	if r.form.Get("tab") != "source" {
+		parsed, err := r.parseWithDocs(page)
+		if err == nil {
+			fields := flatten(nil, parsed.Outline(), 0)
+			page.Pager = r.pager(len(fields), fieldsPerPage)
+			page.Fields = onPage(fields, page.Pager)
+			return
+		}
+		page.Notice = "Only the text can be shown. " + err.Error()
+	}
+	lines := splitLines(page.text())
+	page.Tab, page.Pager = "source", r.pager(len(lines), linesPerPage)
+	page.Source = highlightLines(onPage(lines, page.Pager), page.Pager.First)
+}
+
+func (r *request) parseWithDocs(page *subjectView) (schema.Schema, error) {
+	if strings.Contains(page.submitted, "//") || strings.Contains(page.submitted, "/*") {
+		if len(page.submitted) <= maxCommented {
+			return r.view.ParseSource(page.Record, page.submitted)
+		}
+		page.Notice = "This file is large, so its comments are shown only in the source."
+	}
+	return r.view.Parse(page.Record)
+}
+
+// field is a row of the field tree.
+type field struct {
+	*schema.Element
+	Depth int
+}
+
+// Indent is the depth as far as a page has room for it.
+func (f field) Indent() int { return min(f.Depth, maxIndent) }
+
+func flatten(rows []field, elements []schema.Element, depth int) []field {
+	for i := range elements {
+		rows = flatten(append(rows, field{&elements[i], depth}), elements[i].Children, depth+1)
+	}
+	return rows
+}
+
+func rawSource(r *request) error {
+	t, i, err := r.locate(r.form.Get("name"), r.number("version"))
+	if err != nil {
+		return err
+	}
+	v, err := r.open(t[i])
+	if err != nil {
+		return err
+	}
+	return r.String(http.StatusOK, v.text())
+}
