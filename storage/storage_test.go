@@ -31,7 +31,7 @@ func onEachDatabase(t *testing.T, test func(*testing.T, seeded)) {
 			t.Parallel()
 			s := seeded{database: create(t)}
 			must(t, s.with(t, func(store *Store) error {
-				return commit(t, store, Rows{Contexts: []api.ContextMark{{Name: ".", MaxID: 1}}, Schemas: []Schema{live(1, `"long"`)}})
+				return commit(t, store, Rows{Contexts: []api.ContextMark{{Name: ".", MaxID: 1}}, Schemas: []Schema{live(`"long"`)}})
 			}))
 			var err error
 			s.operator, err = sql.Open(driver, s.database)
@@ -68,8 +68,9 @@ func (s seeded) wantIntact(t *testing.T) {
 	}
 }
 
-func live(id int, text string) Schema {
-	row := Schema{Context: ".", ID: id, Type: schema.Avro, Content: &api.Schema{Text: text}}
+// live returns ID 1 with a text.
+func live(text string) Schema {
+	row := Schema{Context: ".", ID: 1, Type: schema.Avro, Content: &api.Schema{Text: text}}
 	copy(row.Hash[:], text)
 	return row
 }
@@ -123,12 +124,12 @@ func TestTriggersRefuseToReuseAnID(t *testing.T) {
 func TestPurgedIDTakesOnlyItsOwnSchemaBack(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, s seeded) {
 		only := func(row Schema) Rows { return Rows{Schemas: []Schema{row}} }
-		own, purged := live(1, `"long"`), Schema{Context: ".", ID: 1, Hash: live(1, `"long"`).Hash, Purged: true}
+		own, purged := live(`"long"`), Schema{Context: ".", ID: 1, Hash: live(`"long"`).Hash, Purged: true}
 		own.References = []api.Reference{{Name: "n", Subject: "s", Version: 1}}
 		must(t, s.with(t, func(store *Store) error {
-			wantError(t, "over a live ID", commit(t, store, only(live(1, `"int"`))), ErrRejected.Error())
+			wantError(t, "over a live ID", commit(t, store, only(live(`"int"`))), ErrRejected.Error())
 			must(t, commit(t, store, only(purged), only(own), only(purged)))
-			wantError(t, "over a purged ID", commit(t, store, only(live(1, `"int"`))), reuseRefused)
+			wantError(t, "over a purged ID", commit(t, store, only(live(`"int"`))), reuseRefused)
 			return commit(t, store, only(own))
 		}))
 		s.wantIntact(t)
