@@ -184,3 +184,14 @@ func TestMistypedURLIsRefusedWithoutItsPassword(t *testing.T) {
 	}
 	must(t, seeded{database: "registry@home.db"}.with(t, func(*Store) error { return nil }))
 }
+
+func TestDatabaseWithoutItsTriggersIsNotLoaded(t *testing.T) {
+	t.Parallel()
+	s := seeded{database: pgtest.URL(t)}
+	must(t, s.with(t, func(store *Store) error {
+		pgtest.Execute(t, s.database, `DROP FUNCTION refuse_id_reuse CASCADE`)
+		_, err := store.Load(t.Context(), nil)
+		wantError(t, "load", err, "incomplete")
+		return nil
+	}))
+}
