@@ -94,7 +94,7 @@ func TestAFailedMigrationHarmsNothing(t *testing.T) {
 	t.Parallel()
 	orders := orderContainer(t, 250)
 	c := files{
-		"in.avro": orders, "cut.avro": orders[:len(orders)-20], "out.avro": "precious",
+		"in.avro": orders, "cut.avro": orders[:len(orders)-20], "empty.avro": "", "out.avro": "precious",
 		"new.avsc": migratedOrder, "bad.avsc": avro("Order", "id int", "total long"),
 	}.offline(t)
 	must(t, os.Symlink("in.avro", filepath.Join(c.Dir, "soft")))
@@ -103,6 +103,7 @@ func TestAFailedMigrationHarmsNothing(t *testing.T) {
 	c.Run(t, "migrate", "--to", "bad.avsc", "in.avro", "out.avro").Want(1, "Order.total", "A record that breaks", "Refused")
 	c.Run(t, "migrate", "--to", "new.avsc", "cut.avro", "out.avro").Want(2, "cut.avro: block 3", "record 201", "cut off")
 	c.Run(t, "migrate", "--to", "new.avsc", "new.avsc", "out.avro").Want(2, "neither an Avro container file nor framed records")
+	c.Run(t, "migrate", "--to", "new.avsc", "empty.avro", "out.avro").Want(2, "empty.avro is empty")
 	c.Run(t, "migrate", "--to", "new.avsc", "in.avro", ".").Want(2, "not a regular file")
 	c.Run(t, "migrate", "--to", "new.avsc", "in.avro").Want(2, "name the file to write")
 	for _, same := range []string{"in.avro", "./in.avro", "soft", "hard"} {
@@ -115,7 +116,7 @@ func TestAFailedMigrationHarmsNothing(t *testing.T) {
 
 	equal(t, contentOf(t, c, "in.avro"), orders)
 	equal(t, contentOf(t, c, "out.avro"), "precious")
-	wantOnlyFiles(t, c, "bad.avsc", "cut.avro", "hard", "in.avro", "new.avsc", "out.avro", "soft")
+	wantOnlyFiles(t, c, "bad.avsc", "cut.avro", "empty.avro", "hard", "in.avro", "new.avsc", "out.avro", "soft")
 }
 
 func TestAnInterruptedMigrationLeavesNoFile(t *testing.T) {

@@ -50,16 +50,19 @@ type Lines struct {
 	// Number is that of the line last read, from 1.
 	Number int
 
-	r *bufio.Reader
+	raw, r *bufio.Reader
 	// rest is the part of buf that has not been returned.
 	buf, rest []byte
 }
 
 // NewLines returns a reader of r's lines.
 func NewLines(r io.Reader) *Lines {
-	text := transform.NewReader(bufio.NewReaderSize(r, 256<<10), unicode.BOMOverride(transform.Nop))
-	return &Lines{r: bufio.NewReader(text)}
+	raw := bufio.NewReaderSize(r, 256<<10)
+	return &Lines{raw: raw, r: bufio.NewReader(transform.NewReader(raw, unicode.BOMOverride(transform.Nop)))}
 }
+
+// Drained reports whether all that has arrived has been returned, so that Next may have to wait.
+func (l *Lines) Drained() bool { return len(l.rest)+l.r.Buffered()+l.raw.Buffered() == 0 }
 
 // Next returns the next line that is not blank, or io.EOF. The line is valid until the next call.
 func (l *Lines) Next() ([]byte, error) {

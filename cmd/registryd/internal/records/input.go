@@ -9,7 +9,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path/filepath"
 	"slices"
+	"strings"
 	"sync/atomic"
 
 	"github.com/registryd/registryd/cmd/registryd/internal/fileio"
@@ -60,6 +62,8 @@ func (in *Input) Container() (*Container, error) {
 	switch {
 	case err != nil && !errors.Is(err, io.EOF):
 		return nil, err
+	case len(start) == 0 && strings.EqualFold(filepath.Ext(in.name), ".avro"):
+		return nil, fmt.Errorf("%s is empty, and even a container file without records has a header", in.name)
 	case bytes.HasPrefix(start, []byte(containerMagic)):
 		return openContainer(in)
 	case !startsStream(start):

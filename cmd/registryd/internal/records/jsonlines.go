@@ -14,6 +14,7 @@ import (
 	"github.com/registryd/registryd/client"
 	"github.com/registryd/registryd/cmd/registryd/internal/fileio"
 	"github.com/registryd/registryd/compat"
+	"github.com/registryd/registryd/schema"
 )
 
 // tombstoneJSON is a tombstone's line. Kafka's serializers write a null value as one, too.
@@ -84,7 +85,7 @@ type line struct{ number, end int }
 
 func (e *lineEncoder) read() error {
 	e.batch, e.text = e.batch[:0], e.text[:0]
-	for len(e.text) < batchSize {
+	for len(e.batch) == 0 || len(e.text) < batchSize && !e.lines.Drained() {
 		text, err := e.lines.Next()
 		if errors.Is(err, io.EOF) {
 			return err
@@ -120,6 +121,9 @@ func (e *lineEncoder) process(out *output) (err error) {
 func (e *lineEncoder) fault(number int, doc []byte, err error) error {
 	if invalid, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(doc, new(json.RawMessage))); ok {
 		return fmt.Errorf("%s:%d:%d: %w; each line must be one whole JSON value, as `jq -c` writes them", e.name, number, invalid.Offset, invalid)
+	}
+	if placed, ok := errors.AsType[*schema.Error](err); ok && placed.Column > 0 {
+		return fmt.Errorf("%s:%d:%d: %s", e.name, number, placed.Column, placed.Message)
 	}
 	return fmt.Errorf("%s:%d: %w", e.name, number, err)
 }
