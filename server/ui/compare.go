@@ -4,39 +4,10 @@ import (
 	"cmp"
 	"fmt"
 	"net/http"
-	"slices"
 
 	"github.com/registryd/registryd/compat/report"
 	"github.com/registryd/registryd/internal/registry"
 )
-
-const maxChanges = 100
-
-// judgement is a report as a page shows it.
-type judgement struct {
-	Verdict report.Verdict
-	Changes []report.Change
-	More    int
-	// Writer and Reader name the two schemas.
-	Writer, Reader string
-	// Forward says that the messages speak of an edit from the reader to the writer.
-	Forward bool
-	// Lines says that the changes' lines are those of the text in the page's editor.
-	Lines bool
-	// Note says whether the subject's level cares.
-	Note string
-}
-
-func newJudgement(r report.Report, writer, reader string) *judgement {
-	j := &judgement{Verdict: r.Verdict, Writer: writer, Reader: reader}
-	j.Changes, j.More = capped(r.Changes, maxChanges)
-	return j
-}
-
-// Witnessed reports whether a record shows harm.
-func (j *judgement) Witnessed() bool {
-	return slices.ContainsFunc(j.Changes, func(c report.Change) bool { return c.Witness != nil })
-}
 
 type comparison struct {
 	Writer, Reader registry.Stub

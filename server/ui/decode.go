@@ -46,7 +46,7 @@ func (r *request) decodeRecord(d *decoding) error {
 		return err
 	}
 	d.Writer, d.GUID = &writer, string(registry.AppendGUID(nil, writer.GUID))
-	d.Source = newBlock(readable(writer.Type, writer.Text))
+	d.Source = newBlock(readable(writer.Type, writer.Text), linesPerPage)
 	parsed, err := r.view.Parse(writer)
 	if err != nil {
 		return err

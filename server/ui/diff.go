@@ -40,15 +40,19 @@ func (r *request) diff(left, right string) *textDiff {
 	rows = fold(rows)
 	d.Pager = r.pager(len(rows), linesPerPage)
 	d.Rows = onPage(rows, d.Pager)
-	for i := range d.Rows {
-		row := &d.Rows[i]
+	highlightRows(d.Rows, a, b)
+	return d
+}
+
+func highlightRows(rows []diffRow, a, b []string) {
+	for i := range rows {
+		row := &rows[i]
 		x, y := tokensAt(a, row.Left.Number), tokensAt(b, row.Right.Number)
-		if row.Changed && x != nil && y != nil {
+		if row.Changed {
 			markEdit(x, y)
 		}
 		row.Left.HTML, row.Right.HTML = markUp(x), markUp(y)
 	}
-	return d
 }
 
 func tokensAt(lines []string, number int) []token {
@@ -68,7 +72,9 @@ func markEdit(x, y []token) {
 	}
 	for _, side := range [][]token{x, y} {
 		for i := range side {
-			side[i].class += " edit"
+			if i > 0 || strings.TrimSpace(side[i].text) != "" {
+				side[i].class += " edit"
+			}
 		}
 	}
 }
@@ -132,6 +138,9 @@ func fold(rows []diffRow) (kept []diffRow) {
 			end++
 		}
 		from, to := start+diffContext, end-diffContext
+		if end == len(rows) && start > 0 {
+			to = end
+		}
 		if to-from >= minFold {
 			kept = append(append(kept, rows[start:from]...), diffRow{Folded: to - from})
 			start = to

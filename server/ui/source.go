@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	lineWidth = 96
+	lineWidth = 88
 	// maxJSONIndent keeps the indented text of a deep schema in proportion to the compact one.
 	maxJSONIndent = 24
 )
@@ -126,12 +126,14 @@ type block struct {
 	More  int
 }
 
-func newBlock(text string) block {
-	lines, more := capped(splitLines(text), linesPerPage)
+func newBlock(text string, limit int) block {
+	lines, more := capped(splitLines(text), limit)
 	return block{highlightLines(lines, 1), more}
 }
 
-func jsonBlock(value []byte) block { return newBlock(readable(schema.JSON, string(value))) }
+func jsonBlock(value []byte) block {
+	return newBlock(readable(schema.JSON, string(value)), linesPerPage)
+}
 
 func marshalBlock(value any) (block, error) {
 	text, err := json.Marshal(value, json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
@@ -186,7 +188,10 @@ func tokenize(text string) (tokens []token) {
 		}
 		tokens = append(tokens, t)
 	}
-	return append(tokens, token{text: text[end:]})
+	if end < len(text) {
+		tokens = append(tokens, token{text: text[end:]})
+	}
+	return tokens
 }
 
 // markUp is the one place where the pages make HTML outside a template.

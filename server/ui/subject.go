@@ -22,6 +22,7 @@ const (
 	// maxCommented is the largest .proto file that is parsed anew for its comments.
 	maxCommented = 256 << 10
 	maxIndent    = 8
+	maxSymbols   = 30
 )
 
 // timeline is all of a subject's versions, oldest first. It is never empty.
@@ -219,6 +220,8 @@ func (r *request) parseWithDocs(page *subjectView) (schema.Schema, error) {
 type field struct {
 	*schema.Element
 	Depth int
+	// Symbols are the children, if they are bare names.
+	Symbols string
 }
 
 // Indent is the depth as far as a page has room for it.
@@ -226,9 +229,25 @@ func (f field) Indent() int { return min(f.Depth, maxIndent) }
 
 func flatten(rows []field, elements []schema.Element, depth int) []field {
 	for i := range elements {
-		rows = flatten(append(rows, field{&elements[i], depth}), elements[i].Children, depth+1)
+		e := &elements[i]
+		symbols := symbolsOf(e)
+		if rows = append(rows, field{e, depth, symbols}); symbols == "" {
+			rows = flatten(rows, e.Children, depth+1)
+		}
 	}
 	return rows
+}
+
+// symbolsOf returns a short enum's symbols on one line, or "" for anything else.
+func symbolsOf(e *schema.Element) string {
+	var names []string
+	for _, child := range e.Children {
+		if child.Type != "" || child.Doc != "" || len(names) == maxSymbols {
+			return ""
+		}
+		names = append(names, child.Name)
+	}
+	return strings.Join(names, ", ")
 }
 
 func rawSource(r *request) error {

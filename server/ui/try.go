@@ -26,7 +26,7 @@ type trial struct {
 	// Result is what a registration would do.
 	Result     *api.Result
 	Judgements []*judgement
-	// Others are the comparisons that have only a verdict.
+	// Others are the comparisons that are shown as a verdict alone.
 	Others     []api.Comparison
 	MoreOthers int
 	Diff       *textDiff
@@ -103,7 +103,7 @@ func (t *trial) show(result *api.Result) {
 	t.Result = result
 	result.Dependents, _ = capped(result.Dependents, maxRelated)
 	for i, c := range result.Comparisons {
-		if i > 0 && len(c.Changes) == 0 {
+		if i > 0 && (len(c.Changes) == 0 || !c.Enforced) {
 			t.Others = append(t.Others, c)
 			continue
 		}
