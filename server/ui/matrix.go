@@ -15,6 +15,8 @@ type matrix struct {
 	Current          int
 	Readers, Writers axis
 	Rows             []matrixRow
+	// Legend has true for each verdict that some cell has.
+	Legend map[report.Verdict]bool
 	// Gaps says that some cell has no verdict.
 	Gaps bool
 }
@@ -41,14 +43,17 @@ func (r *request) matrix(t timeline, current int) *matrix {
 		return nil
 	}
 	m := &matrix{Subject: t[0].Subject, Current: t[current].Version, Readers: r.axis("readers", t, current), Writers: r.axis("writers", t, current)}
-	m.Rows = make([]matrixRow, len(m.Readers.Versions))
+	m.Rows, m.Legend = make([]matrixRow, len(m.Readers.Versions)), map[report.Verdict]bool{}
 	for i, reader := range slices.Backward(m.Readers.Versions) { // the newest first, in case time runs out
 		m.Rows[i].Reader = reader.Version
 		for _, writer := range m.Writers.Versions {
 			cell := matrixCell{Writer: writer.Version}
 			if writer.Version != reader.Version {
-				cell.Verdict = r.verdict(writer, reader)
-				m.Gaps = m.Gaps || cell.Verdict == nil
+				if cell.Verdict = r.verdict(writer, reader); cell.Verdict == nil {
+					m.Gaps = true
+				} else {
+					m.Legend[*cell.Verdict] = true
+				}
 			}
 			m.Rows[i].Cells = append(m.Rows[i].Cells, cell)
 		}
