@@ -124,7 +124,8 @@ func TestTokensAndCertificatesChangeWithoutARestart(t *testing.T) {
 
 func TestEachLimitFollowsItsFlag(t *testing.T) {
 	t.Parallel()
-	node := bintest.Serve(t, pgtest.URL(t), "--max-body-bytes", "1kB", "--max-depth", "5", "--max-references", "1", "--max-name-length", "2500")
+	node := bintest.Serve(t, pgtest.URL(t), "--max-body-bytes", "1kB", "--max-schema-bytes", "20",
+		"--max-depth", "5", "--max-references", "1", "--max-name-length", "2500")
 	var longest string // random, so that Postgres cannot compress it
 	for len(longest) < 2500 {
 		longest += rand.Text()[:25]
@@ -135,6 +136,7 @@ func TestEachLimitFollowsItsFlag(t *testing.T) {
 		{":." + longest[:2496] + ":s", `{"schema":"\"int\""}`, "200", `"id":1`},
 		{longest + "x", `{"schema":"\"int\""}`, "422", "name length limit of 2500"},
 		{"s", strings.Repeat(" ", 1001), "413", "body size limit of 1000"},
+		{"s", `{"schema":"                \"int\""}`, "422", "schema size limit of 20"},
 		{"s", `{"schema":"[[[[[[]]]]]]"}`, "422", "limit of 5"},
 		{"s", `{"schema":"\"int\"","references":[` + reference + "," + reference + `]}`, "422", "reference limit of 1"},
 	} {

@@ -11,11 +11,10 @@ import (
 
 // The settings that apply where Config has zero.
 const (
-	DefaultMaxBodyBytes     = 32 << 20
-	DefaultMaxHeavyRequests = 4
-	DefaultMaxHeavyBytes    = 128 << 20
-	DefaultClientTimeout    = time.Minute
-	DefaultDrainTimeout     = 20 * time.Second
+	DefaultMaxBodyBytes  = 32 << 20
+	DefaultMaxHeavyBytes = 128 << 20
+	DefaultClientTimeout = time.Minute
+	DefaultDrainTimeout  = 20 * time.Second
 )
 
 // Config describes one node.
@@ -35,6 +34,7 @@ type Config struct {
 	// MaxBodyBytes limits a request's body.
 	MaxBodyBytes int
 	// MaxHeavyRequests is how many requests with a large body are worked on at once. Others wait.
+	// It also sets Registry.MaxHeavy.
 	MaxHeavyRequests int
 	// MaxHeavyBytes limits the large bodies that are held at once. It is at least MaxBodyBytes.
 	MaxHeavyBytes int
@@ -51,7 +51,8 @@ type Config struct {
 
 func (c *Config) fillDefaults() {
 	c.MaxBodyBytes = cmp.Or(c.MaxBodyBytes, DefaultMaxBodyBytes)
-	c.MaxHeavyRequests = cmp.Or(c.MaxHeavyRequests, DefaultMaxHeavyRequests)
+	c.MaxHeavyRequests = cmp.Or(c.MaxHeavyRequests, registry.DefaultMaxHeavy)
+	c.Registry.MaxHeavy = c.MaxHeavyRequests
 	c.MaxHeavyBytes = max(cmp.Or(c.MaxHeavyBytes, DefaultMaxHeavyBytes), c.MaxBodyBytes)
 	c.ClientTimeout = cmp.Or(c.ClientTimeout, DefaultClientTimeout)
 	c.DrainTimeout = cmp.Or(c.DrainTimeout, DefaultDrainTimeout)

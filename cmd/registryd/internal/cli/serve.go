@@ -42,6 +42,7 @@ type accessFlags struct {
 
 type limitFlags struct {
 	MaxBodyBytes     byteSize      `default:"32MiB" help:"The size of a request's body."`
+	MaxSchemaBytes   byteSize      `default:"8MiB" help:"The size of a schema's text."`
 	MaxDepth         int           `default:"1000" help:"The nesting of brackets in a schema."`
 	MaxReferences    int           `default:"1000" help:"The direct references of a schema."`
 	MaxNameLength    int           `default:"1024" help:"The bytes in a subject's name, with its context."`
@@ -67,6 +68,7 @@ func (f limitFlags) validate() error {
 		value, highest int
 	}{
 		{"max-body-bytes", int(f.MaxBodyBytes), highestBody},
+		{"max-schema-bytes", int(f.MaxSchemaBytes), highestBody},
 		{"max-depth", f.MaxDepth, highestDepth},
 		{"max-references", f.MaxReferences, math.MaxInt},
 		{"max-name-length", f.MaxNameLength, highestNameLength},
@@ -132,7 +134,7 @@ func (s serveCommand) config(log io.Writer) server.Config {
 		MaxHeavyRequests: limits.MaxHeavyRequests, MaxHeavyBytes: int(limits.MaxHeavyBytes),
 		Registry: registry.Options{
 			MaxDepth: limits.MaxDepth, MaxReferences: limits.MaxReferences, MaxNameLength: limits.MaxNameLength,
-			CacheBytes: int(limits.CacheBytes), Log: slog.New(handler),
+			MaxSchemaBytes: int(limits.MaxSchemaBytes), CacheBytes: int(limits.CacheBytes), Log: slog.New(handler),
 		},
 	}
 }

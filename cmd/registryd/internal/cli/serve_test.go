@@ -21,10 +21,10 @@ func TestServeStatesThePackagesDefaults(t *testing.T) {
 	got := command.config(io.Discard)
 	want := server.Config{
 		Listen: "127.0.0.1:8081", Database: "registryd.db", DrainTimeout: server.DefaultDrainTimeout, ClientTimeout: server.DefaultClientTimeout,
-		MaxBodyBytes: server.DefaultMaxBodyBytes, MaxHeavyRequests: server.DefaultMaxHeavyRequests, MaxHeavyBytes: server.DefaultMaxHeavyBytes,
+		MaxBodyBytes: server.DefaultMaxBodyBytes, MaxHeavyRequests: registry.DefaultMaxHeavy, MaxHeavyBytes: server.DefaultMaxHeavyBytes,
 		Registry: registry.Options{
 			MaxDepth: schema.DefaultMaxDepth, MaxReferences: registry.DefaultMaxReferences, MaxNameLength: registry.DefaultMaxNameLength,
-			CacheBytes: registry.DefaultCacheBytes, Log: got.Registry.Log,
+			MaxSchemaBytes: registry.DefaultMaxSchemaBytes, CacheBytes: registry.DefaultCacheBytes, Log: got.Registry.Log,
 		},
 	}
 	if got != want {
