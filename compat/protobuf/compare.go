@@ -77,6 +77,7 @@ type comparison struct {
 	// declaredEnums wait until it is known that no field leads to them.
 	declaredEnums [][2]enum
 	seen          map[[2]protoreflect.Descriptor]bool
+	enumNumbers   map[enum]enumNumbers
 
 	verdict report.Verdict
 	changes []report.Change
@@ -100,7 +101,10 @@ type pair struct {
 }
 
 func newComparison(writer, reader *protobuf.Schema, opts report.Options) *comparison {
-	return &comparison{writer: writer, reader: reader, opts: opts, declared: map[[2]message]bool{}, seen: map[[2]protoreflect.Descriptor]bool{}}
+	return &comparison{
+		writer: writer, reader: reader, opts: opts,
+		declared: map[[2]message]bool{}, seen: map[[2]protoreflect.Descriptor]bool{}, enumNumbers: map[enum]enumNumbers{},
+	}
 }
 
 func (c *comparison) finish() report.Report {

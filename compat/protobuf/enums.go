@@ -1,6 +1,7 @@
 package protobuf
 
 import (
+	"math"
 	"strconv"
 
 	"google.golang.org/protobuf/reflect/protoreflect"
@@ -22,7 +23,7 @@ func (c *comparison) enums(use finding, written, wanted enum) {
 	}
 	c.annotations(nil, written, wanted)
 	if used && wanted.IsClosed() && !written.IsClosed() {
-		note(&enumClosed, written, wanted, protoreflect.EnumNumber(undeclared(wanted)), "open enum", "closed enum")
+		note(&enumClosed, written, wanted, protoreflect.EnumNumber(c.numbersOf(wanted).undeclared), "open enum", "closed enum")
 	}
 	for i := range written.Values().Len() {
 		w := written.Values().Get(i)
@@ -64,6 +65,26 @@ func (c *comparison) enums(use finding, written, wanted enum) {
 func readsTheSame(written, wanted enum, number protoreflect.EnumNumber) bool {
 	r := wanted.Values().ByNumber(number)
 	return r != nil && r.Name() == written.Values().ByNumber(number).Name()
+}
+
+// enumNumbers are the ends of an enum's range, and the first number from zero up that it lacks.
+type enumNumbers struct{ lowest, highest, undeclared int64 }
+
+func (c *comparison) numbersOf(e enum) enumNumbers {
+	n, ok := c.enumNumbers[e]
+	if ok {
+		return n
+	}
+	n = enumNumbers{lowest: math.MaxInt32, highest: math.MinInt32}
+	for i := range e.Values().Len() {
+		number := int64(e.Values().Get(i).Number())
+		n.lowest, n.highest = min(n.lowest, number), max(n.highest, number)
+	}
+	for e.Values().ByNumber(protoreflect.EnumNumber(n.undeclared)) != nil {
+		n.undeclared++
+	}
+	c.enumNumbers[e] = n
+	return n
 }
 
 func valueNumber(v protoreflect.EnumValueDescriptor) string { return strconv.Itoa(int(v.Number())) }

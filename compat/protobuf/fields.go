@@ -149,7 +149,7 @@ func (c *comparison) field(p *pair, w, r field) {
 		return
 	}
 	c.labels(p, w, r)
-	if w.Message() == nil && !required(w) && !w.IsList() && !r.IsList() && (w.HasDefault() || r.HasDefault() || closed(w) || closed(r)) && !sameDefault(w, r) {
+	if w.Message() == nil && !required(w) && !w.IsList() && !r.IsList() && !p.written.IsMapEntry() && !sameDefault(w, r) {
 		c.note(&defaultChanged, finding{in: p, written: w, wanted: r, old: defaultText(w), new: defaultText(r)})
 	}
 }

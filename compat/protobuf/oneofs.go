@@ -37,10 +37,14 @@ func (c *comparison) oneofs(p *pair) {
 	for i := range p.wanted.Oneofs().Len() {
 		o := p.wanted.Oneofs().Get(i)
 		var first field // the member whose company the others must have had
+		plain := 0
 		for j := range o.Fields().Len() {
 			w := written.counterpart(o.Fields().Get(j))
 			if w != nil && (first == nil || oneofOf(first) == nil && oneofOf(w) != nil) {
 				first = w
+			}
+			if w != nil && oneofOf(w) == nil {
+				plain++
 			}
 		}
 		for j := range o.Fields().Len() {
@@ -48,7 +52,7 @@ func (c *comparison) oneofs(p *pair) {
 			if w := written.counterpart(r); w != nil && w != first && (oneofOf(w) == nil || oneofOf(w) != oneofOf(first)) {
 				merged[r] = true
 				name := "MULTIPLE_FIELDS_MOVED_TO_ONEOF"
-				if oneofOf(first) != nil {
+				if plain < 2 {
 					name = "FIELD_MOVED_TO_EXISTING_ONEOF"
 				}
 				c.note(&oneofMerged, finding{in: p, written: w, wanted: r, old: oneofText(w), new: oneofText(r), other: string(first.Name()),

@@ -178,9 +178,9 @@ var (
 		backward: words{`the type changed from $old to $new, which is encoded differently, so old values are lost or misread`, keepOld},
 		forward:  words{`the type changed from $new to $old, which is encoded differently, so ` + oldReaders + ` lose or misread its values`, keepNew},
 	}
-	messageTypeChanged = rule{kind: report.TypeChanged, verdict: incompatible, harmless: true,
-		backward: words{`the type changed from $old to $new, ` + confluentRefuses + ` even if the two have the same fields`, keepOld},
-		forward:  words{`the type changed from $new to $old, ` + confluentRefuses + ` even if the two have the same fields`, keepNew},
+	typeRefused = rule{kind: report.TypeChanged, verdict: incompatible, harmless: true,
+		backward: words{`the type changed from $old to $new, ` + confluentRefuses + ` even where the values read the same`, keepOld},
+		forward:  words{`the type changed from $new to $old, ` + confluentRefuses + ` even where the values read the same`, keepNew},
 	}
 	enumReplaced = rule{kind: report.TypeChanged,
 		backward: words{message: `the type changed from the enum $old to $new, and values keep their numbers`},

@@ -71,16 +71,24 @@ func (c *comparison) types(p *pair, w, r field) bool {
 		} else if !w.IsMap() && localName(w.Message()) != localName(r.Message()) {
 			confluent = "FIELD_NAMED_TYPE_CHANGED"
 		}
-		if w.Kind() != r.Kind() {
+		if w.Kind() != r.Kind() || r.IsMap() && w.Cardinality() != protoreflect.Repeated {
 			note(&encodingChanged, confluent, holding(w, 1)...)
 			return false
 		}
 		if p.refusal(confluent, w, r) != "" {
-			note(&messageTypeChanged, confluent)
+			note(&typeRefused, confluent)
 		}
 		c.descend(p, w, r)
 	case familyOf(w.Kind()) != familyOf(r.Kind()):
-		note(&encodingChanged, "FIELD_SCALAR_KIND_CHANGED", holding(w, 1)...)
+		const name = "FIELD_SCALAR_KIND_CHANGED"
+		switch show := holding(w, 2); {
+		case familyOf(w.Kind()) == zigzag && r.Kind() == protoreflect.BoolKind: // 1 would read as true
+			note(&encodingChanged, name, show[1])
+		case show[0].number == 0 && (familyOf(r.Kind()) == zigzag || p.written.IsMapEntry() && familyOf(r.Kind()) != textual) && p.confluent:
+			note(&typeRefused, name) // a closed enum of nothing but zero
+		default:
+			note(&encodingChanged, name, show[0])
+		}
 		return false
 	case w.Enum() != nil && r.Enum() != nil:
 		if localName(w.Enum()) != localName(r.Enum()) {
@@ -90,7 +98,7 @@ func (c *comparison) types(p *pair, w, r field) bool {
 	case w.Kind() == protoreflect.BytesKind:
 		note(&bytesToString, "", holding(w, 1)...)
 	default:
-		if number, lost := lostNumber(w, r); lost {
+		if number, lost := c.lostNumber(w, r); lost {
 			note(&narrowed, "", sample{field: w, number: number})
 		} else {
 			note(&widened, "")
@@ -100,19 +108,18 @@ func (c *comparison) types(p *pair, w, r field) bool {
 }
 
 // lostNumber returns a number that w can hold and r cannot, as the bits of an int64 or a uint64.
-func lostNumber(w, r field) (number int64, lost bool) {
+func (c *comparison) lostNumber(w, r field) (number int64, lost bool) {
 	from, to := scalars[w.Kind()], scalars[r.Kind()]
 	switch {
 	case closed(r):
-		number = undeclared(r.Enum())
+		number = c.numbersOf(r.Enum()).undeclared
 		return number, uint64(number) <= from.max
 	case closed(w):
-		for i := range w.Enum().Values().Len() {
-			if number = int64(w.Enum().Values().Get(i).Number()); number < to.min || number > 0 && uint64(number) > to.max {
-				return number, true
-			}
+		declared := c.numbersOf(w.Enum())
+		if declared.lowest < to.min {
+			return declared.lowest, true
 		}
-		return 0, false
+		return declared.highest, declared.highest > 0 && uint64(declared.highest) > to.max
 	case from.max > to.max:
 		return int64(to.max + 1), true
 	default:
@@ -123,15 +130,14 @@ func lostNumber(w, r field) (number int64, lost bool) {
 // closed reports whether a field holds an enum that admits only the values that it declares.
 func closed(f field) bool { return f.Enum() != nil && f.Enum().IsClosed() }
 
-// undeclared returns the lowest number from zero up that an enum lacks.
-func undeclared(e enum) (number int64) {
-	for e.Values().ByNumber(protoreflect.EnumNumber(number)) != nil {
-		number++
-	}
-	return number
-}
-
+// sameDefault reports whether a field that a record leaves out reads the same. An enum's name that moved is reported as that.
 func sameDefault(w, r field) bool {
+	if !w.HasDefault() && !r.HasDefault() && !closed(w) && !closed(r) {
+		return true
+	}
+	if w.Enum() != nil && r.Enum() != nil && defaultText(w) == defaultText(r) {
+		return true
+	}
 	plain := func(f field) string {
 		switch value := f.Default(); f.Kind() {
 		case protoreflect.BytesKind:
@@ -152,7 +158,11 @@ func defaultText(f field) string {
 	if f.Kind() == protoreflect.BytesKind {
 		return strconv.Quote(string(f.Default().Bytes()))
 	}
-	return string(appendScalar(nil, f, f.Default()))
+	text := string(appendScalar(nil, f, f.Default()))
+	if f.Kind() != protoreflect.StringKind {
+		return strings.Trim(text, `"`)
+	}
+	return text
 }
 
 func typeText(f field) string {

@@ -27,14 +27,26 @@ type sample struct {
 	number int64
 }
 
-// holding returns values for a field that differ from its default and, where they can, from each other.
+// holding returns values for a field that, where they can, differ from zero and from each other.
 func holding(f field, count int) []sample {
+	numbers := []int64{1, 2}
+	if e := f.Enum(); e != nil {
+		numbers = nil
+		for i := 1; i <= e.Values().Len() && len(numbers) < 2; i++ {
+			if number := e.Values().Get(i % e.Values().Len()).Number(); number != 0 {
+				numbers = append(numbers, int64(number))
+			}
+		}
+		if e.IsClosed() {
+			numbers = append(numbers, int64(e.Values().Get(0).Number()), int64(e.Values().Get(0).Number()))
+		}
+		numbers = append(numbers, 1, 2)
+	} else if f.Kind() == protoreflect.BoolKind {
+		numbers = []int64{1, 0}
+	}
 	samples := make([]sample, count)
 	for i := range samples {
-		samples[i] = sample{f, int64(i + 1)}
-		if e := f.Enum(); e != nil && (e.IsClosed() || e.Values().Len() > 1) {
-			samples[i].number = int64(e.Values().Get((i + 1) % e.Values().Len()).Number())
-		}
+		samples[i] = sample{f, numbers[i]}
 	}
 	return samples
 }
@@ -66,6 +78,10 @@ func (c *comparison) witness(r *rule, f finding) *report.Witness {
 		return shown
 	}
 	shown.ReadsAs = view{wanted}.message(nil, read)
+	if bytes.Equal(shown.ReadsAs, shown.Value) { // the value that was lost equals the default
+		shown.ReadsAs = view{}.message(nil, read)
+		shown.Value = c.written(p.written, payload, nil).Value
+	}
 	if c.spent += len(shown.ReadsAs); bytes.Equal(shown.ReadsAs, shown.Value) {
 		return nil
 	}
@@ -139,6 +155,9 @@ func (c *comparison) record(m message, show []sample, inner *nested, depth int) 
 		need(m.Fields().ByNumber(2))
 	}
 	for _, s := range append(samples, show...) {
+		if oneof := s.field.ContainingOneof(); oneof != nil {
+			c.spent += oneof.Fields().Len() / 8 // the runtime visits every member to set one
+		}
 		if c.spent++; s.field.Message() == nil {
 			payload = appendSample(payload, s)
 			continue

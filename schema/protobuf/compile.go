@@ -12,7 +12,7 @@ import (
 	"google.golang.org/protobuf/types/descriptorpb"
 )
 
-// compile applies protoc's rules. It leaves s.file nil for the few valid files that the Go runtime refuses.
+// compile applies protoc's rules, and those of the Go runtime.
 func (s *Schema) compile(file *ast.FileNode) error {
 	types := visible(s.imported)
 	if err := checkRedefinitions(file, s.tree.pkg(), types); err != nil {
@@ -27,8 +27,7 @@ func (s *Schema) compile(file *ast.FileNode) error {
 	if err := link(parsed, types, handler); err != nil {
 		return err
 	}
-	_ = s.adopt(parsed.FileDescriptorProto(), types)
-	return nil
+	return s.adopt(parsed.FileDescriptorProto(), types)
 }
 
 // link shows protocompile all imports as one file. Its own handling of imports needs each under

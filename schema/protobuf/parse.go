@@ -61,13 +61,10 @@ func (s *Schema) parse(opts schema.Options) error {
 			err = s.compile(file)
 		}
 	}
-	if err != nil && !opts.Lenient {
-		return err
-	}
-	if s.file == nil {
+	if err != nil && opts.Lenient {
 		return s.repair(folded)
 	}
-	return nil
+	return err
 }
 
 // compileReprint compiles a tree in place of the source, so its errors have no place.
@@ -128,7 +125,8 @@ func parseText(text string) (*ast.FileNode, error) {
 func (s *Schema) explain(err error) error {
 	e, ok := errors.AsType[*schema.Error](err)
 	if !ok {
-		e = &schema.Error{Message: err.Error()}
+		// The runtime varies the space after its prefix on purpose.
+		e = &schema.Error{Message: strings.TrimSpace(strings.TrimPrefix(err.Error(), "proto:"))}
 	}
 	if placed, ok := errors.AsType[reporter.ErrorWithPos](err); ok {
 		e.Message = placed.Unwrap().Error()
@@ -136,7 +134,7 @@ func (s *Schema) explain(err error) error {
 			e = schema.ErrorAt(s.source, at.Offset, e.Message)
 		}
 	}
-	e.Message = strings.ReplaceAll(e.Message, " at "+fileName+":", " at ")
+	e.Message = s.unmask(strings.ReplaceAll(e.Message, " at "+fileName+":", " at "))
 	if s.fromDescriptor {
 		return &schema.Error{Message: "in the descriptor: " + e.Message}
 	}

@@ -1,7 +1,6 @@
 package protobuf
 
 import (
-	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -22,7 +21,7 @@ func (s *Schema) repair(tree *node) error {
 	r := repairer{proto3: tree.label == proto3Syntax}
 	file, err := parseText(printFile(r.scope(tree)))
 	if err != nil {
-		s.unusable = s.explainUnplaced(err)
+		s.unusable = s.explain(unplaced(err))
 		return nil
 	}
 	ignore := reporter.NewReporter(func(reporter.ErrorWithPos) error { return nil }, nil)
@@ -42,14 +41,9 @@ func (s *Schema) repair(tree *node) error {
 		err = s.adopt(compiled, types)
 	}
 	if err != nil {
-		s.unusable = s.explainUnplaced(err)
+		s.unusable = s.explain(unplaced(err))
 	}
 	return nil
-}
-
-func (s *Schema) explainUnplaced(err error) error {
-	// The runtime varies the space after its prefix on purpose.
-	return errors.New(s.unmask(strings.TrimSpace(strings.TrimPrefix(unplaced(err).Error(), "proto:"))))
 }
 
 // listImports names the files that exist of those imported, and adds those that were used without an import.

@@ -50,7 +50,7 @@ func typesOf(files iter.Seq[dependency]) *Types {
 			t.incomplete = true
 			continue
 		}
-		if d.file.Path() != fileName {
+		if d.file.Path() != fileName && !slices.Contains(t.builtin, d.file) {
 			t.builtin = append(t.builtin, d.file)
 		}
 		for name := d.file.Package(); name != ""; name = name.Parent() {
