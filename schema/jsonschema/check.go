@@ -49,6 +49,25 @@ func (c *Checker) Accepts(n *Node, v *jsontree.Value) (bool, error) {
 	return valid && c.err == nil, c.err
 }
 
+// PropertySchemas appends the schemas that properties, patternProperties and additionalProperties give a name.
+// A pattern that takes too long uses up the steps.
+func (c *Checker) PropertySchemas(list []*Node, n *Node, name string) []*Node {
+	before := len(list)
+	c.err, c.Steps = nil, c.Steps-len(n.PatternProperties)
+	if declared := n.Property(name); declared != nil {
+		list = append(list, declared)
+	}
+	for _, p := range n.PatternProperties {
+		if c.match(p.Pattern, name) {
+			list = append(list, p.Schema)
+		}
+	}
+	if len(list) == before && n.AdditionalProperties != nil {
+		list = append(list, n.AdditionalProperties)
+	}
+	return list
+}
+
 func (c *Checker) fail(n *Node, v *jsontree.Value, keyword, name string) bool {
 	c.failure = failure{n, v, keyword, name, c.depth}
 	return false

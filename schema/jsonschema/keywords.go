@@ -172,18 +172,7 @@ func (c *compiler) finish(u *unit) {
 	if n.Prefix != nil && u.draft < draft2020 {
 		n.Rest = n.AdditionalItems
 	}
-	if len(n.Properties) > shortList {
-		n.propertyByName = make(map[string]*Node, len(n.Properties))
-		for _, p := range n.Properties {
-			n.propertyByName[p.Name] = p.Schema
-		}
-	}
-	if len(n.Required) > shortList {
-		n.requiredNames = make(map[string]bool, len(n.Required))
-		for _, name := range n.Required {
-			n.requiredNames[name] = true
-		}
-	}
+	n.Indexed()
 }
 
 func (c *compiler) expect(u *unit, v *jsontree.Value, kind jsontree.Kind, want string) bool {

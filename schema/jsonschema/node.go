@@ -119,6 +119,23 @@ func (n *Node) Item(position int) *Node {
 	return n.Rest
 }
 
+// Indexed makes Property and Requires fast on a node that is complete, and returns it.
+func (n *Node) Indexed() *Node {
+	if len(n.Properties) > shortList {
+		n.propertyByName = make(map[string]*Node, len(n.Properties))
+		for _, p := range n.Properties {
+			n.propertyByName[p.Name] = p.Schema
+		}
+	}
+	if len(n.Required) > shortList {
+		n.requiredNames = make(map[string]bool, len(n.Required))
+		for _, name := range n.Required {
+			n.requiredNames[name] = true
+		}
+	}
+	return n
+}
+
 // Property returns the schema that the properties keyword gives a name, or nil.
 func (n *Node) Property(name string) *Node {
 	if n.propertyByName != nil {
