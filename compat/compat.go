@@ -6,10 +6,12 @@ import (
 	"fmt"
 
 	avrocompat "github.com/registryd/registryd/compat/avro"
+	jsoncompat "github.com/registryd/registryd/compat/jsonschema"
 	protocompat "github.com/registryd/registryd/compat/protobuf"
 	"github.com/registryd/registryd/compat/report"
 	"github.com/registryd/registryd/schema"
 	"github.com/registryd/registryd/schema/avro"
+	"github.com/registryd/registryd/schema/jsonschema"
 	"github.com/registryd/registryd/schema/protobuf"
 )
 
@@ -21,6 +23,8 @@ func Compare(writer, reader schema.Schema, opts report.Options) report.Report {
 	switch writer := writer.(type) {
 	case *protobuf.Schema:
 		return protocompat.Compare(writer, reader.(*protobuf.Schema), opts)
+	case *jsonschema.Schema:
+		return jsoncompat.Compare(writer, reader.(*jsonschema.Schema), opts)
 	default:
 		return avrocompat.Compare(writer.(*avro.Schema), reader.(*avro.Schema), opts)
 	}

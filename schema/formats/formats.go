@@ -6,6 +6,7 @@ import (
 
 	"github.com/registryd/registryd/schema"
 	"github.com/registryd/registryd/schema/avro"
+	"github.com/registryd/registryd/schema/jsonschema"
 	"github.com/registryd/registryd/schema/protobuf"
 )
 
@@ -16,6 +17,7 @@ type format struct {
 
 var formats = map[schema.Type]format{
 	schema.Avro:     {parser(avro.Parse), avro.Scan},
+	schema.JSON:     {parser(jsonschema.Parse), jsonschema.Scan},
 	schema.Protobuf: {parser(protobuf.Parse), protobuf.Scan},
 }
 
