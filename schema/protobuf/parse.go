@@ -61,10 +61,20 @@ func (s *Schema) parse(opts schema.Options) error {
 			err = s.compile(file)
 		}
 	}
-	if err != nil && opts.Lenient {
+	if err != nil && opts.Lenient && numbered(file) {
 		return s.repair(folded)
 	}
 	return err
+}
+
+// numbered reports whether every field has a number.
+func numbered(file *ast.FileNode) bool {
+	return ast.Walk(file, &ast.SimpleVisitor{DoVisitFieldDeclNode: func(f ast.FieldDeclNode) error {
+		if tag, _ := f.FieldTag().(*ast.UintLiteralNode); tag == nil {
+			return errors.New("no number")
+		}
+		return nil
+	}}) == nil
 }
 
 // compileReprint compiles a tree in place of the source, so its errors have no place.

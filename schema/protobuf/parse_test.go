@@ -268,7 +268,10 @@ func TestErrors(t *testing.T) {
 	for text, want := range map[string]string{
 		"syntax = \"proto3\";\nmessage M {\n\tFender f = 1; }":     "line 3, column 2: field M.f: unknown type Fender",
 		proto3 + "\n" + `import "a.proto"; message M { A a = 1; }`: `line 2, column 8: the import "a.proto" is not built in`,
-		`{"type": "record"}`:                 "line 1, column 1: syntax error",
+		`{"type": "record"}`:                         "line 1, column 1: syntax error",
+		proto3 + "message M { int32 a; }":            "missing field tag number",
+		proto3 + "message M { map<int32, bool> a; }": "missing field tag number",
+		proto2 + "message M { optional group G {} }": "missing field tag number",
 		"abcd":                               "line 1, column 1: syntax error",
 		"message M { optional int32 a = 1 }": "expecting ';'",
 		"option a = " + strings.Repeat("{a:", 1_000_000):                                                                          "depth limit of 1000",

@@ -1,6 +1,7 @@
 package protobuf
 
 import (
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -161,13 +162,13 @@ func declaration(file *ast.FileNode, decl ast.Node) *node {
 		return &node{kind: messageNode, name: d.Name.Val, children: declarations(file, d.Decls)}
 	case *ast.FieldNode:
 		return &node{kind: fieldNode, label: labelOf(d.Label), typ: identifier(d.FldType), name: d.Name.Val,
-			number: int64(d.Tag.Val), options: compactOptions(file, d.Options)}
+			number: numberOf(d.Tag), options: compactOptions(file, d.Options)}
 	case *ast.MapFieldNode:
 		return &node{kind: fieldNode, key: d.MapType.KeyType.Val, typ: identifier(d.MapType.ValueType), name: d.Name.Val,
-			number: int64(d.Tag.Val), options: compactOptions(file, d.Options)}
+			number: numberOf(d.Tag), options: compactOptions(file, d.Options)}
 	case *ast.GroupNode:
 		return &node{kind: groupNode, label: labelOf(d.Label), typ: "group", name: d.Name.Val,
-			number: int64(d.Tag.Val), options: compactOptions(file, d.Options), children: declarations(file, d.Decls)}
+			number: numberOf(d.Tag), options: compactOptions(file, d.Options), children: declarations(file, d.Decls)}
 	case *ast.OneofNode:
 		return &node{kind: oneofNode, name: d.Name.Val, children: declarations(file, d.Decls)}
 	case *ast.EnumNode:
@@ -199,6 +200,14 @@ func declaration(file *ast.FileNode, decl ast.Node) *node {
 }
 
 func identifier(n ast.IdentValueNode) string { return string(n.AsIdentifier()) }
+
+// numberOf returns 0 for a missing number, which the parser lets pass.
+func numberOf(tag *ast.UintLiteralNode) int64 {
+	if tag == nil {
+		return 0
+	}
+	return int64(min(tag.Val, math.MaxInt64))
+}
 
 func labelOf(label ast.FieldLabel) string {
 	if label.IsPresent() {
