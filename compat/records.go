@@ -4,11 +4,13 @@ import (
 	"fmt"
 
 	avrocompat "github.com/registryd/registryd/compat/avro"
+	jsoncompat "github.com/registryd/registryd/compat/jsonschema"
 	protocompat "github.com/registryd/registryd/compat/protobuf"
 	"github.com/registryd/registryd/compat/report"
 	"github.com/registryd/registryd/schema"
 	"github.com/registryd/registryd/schema/avro"
 	"github.com/registryd/registryd/schema/avro/wire"
+	"github.com/registryd/registryd/schema/jsonschema"
 	"github.com/registryd/registryd/schema/protobuf"
 )
 
@@ -30,7 +32,8 @@ type Codec interface {
 }
 
 // NewConverter returns a converter, or a *report.IncompatibleError if the change is incompatible.
-func NewConverter(writer, reader schema.Schema) (Converter, error) {
+// Of the options, only Lenient counts.
+func NewConverter(writer, reader schema.Schema, opts report.Options) (Converter, error) {
 	if writer.Type() != reader.Type() {
 		return nil, &report.IncompatibleError{Report: formatChanged(writer.Type(), reader.Type())}
 	}
@@ -40,7 +43,7 @@ func NewConverter(writer, reader schema.Schema) (Converter, error) {
 	case *protobuf.Schema:
 		return protocompat.NewConverter(writer, reader.(*protobuf.Schema))
 	default:
-		return nil, fmt.Errorf("records of type %s cannot be converted", writer.Type())
+		return jsoncompat.NewConverter(writer.(*jsonschema.Schema), reader.(*jsonschema.Schema), opts)
 	}
 }
 
@@ -59,7 +62,7 @@ func NewCodec(s schema.Schema, message string) (Codec, error) {
 	case *protobuf.Schema:
 		return protocompat.NewCodec(s, message)
 	default:
-		return nil, fmt.Errorf("records of type %s cannot be translated", s.Type())
+		return jsoncompat.NewCodec(s.(*jsonschema.Schema)), nil
 	}
 }
 

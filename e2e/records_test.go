@@ -216,6 +216,11 @@ func TestEncodeMigrateAndDecodeInEachFormat(t *testing.T) {
 			schema.Protobuf, proto("message Order { int64 id = 1; }\nmessage Other {}"), proto("message Other {}\nmessage Order { int64 id = 1; }"),
 			`{"id":"9223372036854775807"}`, `{"id":"9223372036854775807"}`, []string{"--message", "shop.Order"},
 		},
+		{
+			schema.JSON, `{"type":"object","properties":{"id":{"type":"integer"}},"additionalProperties":false}`,
+			`{"type":"object","properties":{"id":{"type":"integer"},"currency":{"type":"string","default":"EUR"}},"required":["currency"],"additionalProperties":false}`,
+			`{"id":9223372036854775807}`, `{"id":9223372036854775807,"currency":"EUR"}`, nil,
+		},
 	} {
 		t.Run(string(format.schemaType), func(t *testing.T) {
 			t.Parallel()
@@ -240,6 +245,19 @@ func TestEncodeMigrateAndDecodeInEachFormat(t *testing.T) {
 			wantOnlyFiles(t, s.Command, "in.jsonl", "new.bin", "old.bin", "saved.JSONL")
 		})
 	}
+}
+
+func TestALenientMigrationStillValidatesEachDocument(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, nil)
+	s.register(t, "open", api.Schema{Type: schema.JSON, Text: `{"type":"object"}`})
+	s.register(t, "typed", api.Schema{Type: schema.JSON, Text: `{"type":"object","properties":{"n":{"type":"integer"}}}`})
+	migrating := func(doc string, flags ...string) bintest.Result {
+		return piping(s.Command, streamed(client.Frame{ID: 1}, doc)).Run(t, append([]string{"migrate", "--to", "typed", "-", "-"}, flags...)...)
+	}
+	migrating(`{"n":1}`).Want(1, "Refused")
+	equal(t, migrating(`{"n":1}`, "--lenient").Want(0).Stdout, streamed(client.Frame{ID: 2}, `{"n":1}`))
+	migrating(`{"n":"one"}`, "--lenient").Want(2, "record 1 at byte 0")
 }
 
 func TestAnAvroSchemaOfPlainBytesIsFramedWithoutALength(t *testing.T) {

@@ -27,6 +27,7 @@ type migrateCommand struct {
 	DryRun   bool              `help:"Print the plan and write nothing."`
 	Codec    string            `enum:",null,deflate,snappy,zstandard" default:"" placeholder:"NAME" help:"Compress a container with null, deflate, snappy or zstandard, and not as the input is."`
 	Metadata map[string]string `mapsep:"none" placeholder:"KEY=VALUE" help:"Set an entry of a container's metadata, or remove it with KEY=."`
+	Lenient  bool              `help:"Judge JSON Schema under the LENIENT policy. Each record is still validated."`
 	listFlags
 	targetFlags
 }
@@ -145,7 +146,7 @@ func (m *migration) stream(ctx context.Context) error {
 			if err != nil {
 				return nil, err
 			}
-			return compat.NewConverter(writer, m.to.Schema)
+			return compat.NewConverter(writer, m.to.Schema, report.Options{Lenient: m.Lenient})
 		})
 	})
 }
@@ -162,7 +163,7 @@ func (m *migration) write(migrate func(io.Writer) (records.Totals, error)) error
 
 // plan judges and prints the step from one writer's schema to the target.
 func (m *migration) plan(from string, writer schema.Schema) {
-	changes := compat.Compare(writer, m.to.Schema, report.Options{})
+	changes := compat.Compare(writer, m.to.Schema, report.Options{Lenient: m.Lenient})
 	m.result.Plans = append(m.result.Plans, plan{from, changes})
 	if m.json() {
 		return
