@@ -99,10 +99,15 @@ func (d *differ) matchBranches(w, r shape, written, read []shape) (gone, fresh [
 			gone = append(gone, written[i])
 		}
 	}
+	refused := len(gone) > 0 && slices.Contains(m.partner, -1)
 	for j, i := range m.partner {
-		if i < 0 {
+		switch {
+		case i < 0:
 			fresh = append(fresh, read[j])
-		} else {
+		case refused && w.form == formSideBySide && written[i].combines() && !read[j].combines():
+			// Such a match is an accident, and would hide which keyword changed.
+			gone, fresh = append(gone, written[i]), append(fresh, read[j])
+		default:
 			d.branchPair(w, r, written[i], read[j])
 		}
 	}

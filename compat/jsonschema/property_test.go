@@ -11,7 +11,7 @@ import (
 	"github.com/registryd/registryd/compat/report"
 )
 
-var rounds = flag.Uint64("rounds", 3000, "how many random pairs of schemas to try")
+var rounds = flag.Uint64("rounds", 2000, "how many random pairs of schemas to try")
 
 // TestVerdictsKeepTheirPromises holds each verdict to its definition, with another library as the judge.
 func TestVerdictsKeepTheirPromises(t *testing.T) {

@@ -17,6 +17,10 @@ import (
 
 // Parser reads documents into memory that it reuses.
 type Parser struct {
+	// MaxValues, unless it is 0, limits the values in one document, and with them its memory.
+	MaxValues int
+
+	values    int
 	text      string
 	pos       int
 	line      int32
@@ -25,6 +29,9 @@ type Parser struct {
 	openPeak  int
 	completed []Value // backs the Items of closed brackets
 }
+
+// MaxSchemaValues is the MaxValues for the text of a schema.
+const MaxSchemaValues = 1_000_000
 
 // maxPooledValues keeps one huge document from pinning its memory.
 const maxPooledValues = 1 << 12
@@ -48,6 +55,7 @@ func (p *Parser) Release() {
 // Parse reads one document whose brackets nest at most maxDepth deep. Errors are *schema.Error.
 func (p *Parser) Parse(text string, maxDepth int) (*Value, error) {
 	p.text, p.pos, p.line, p.maxDepth, p.open = text, 0, 1, maxDepth, p.open[:0]
+	p.values = 0
 	if !utf8.ValidString(text) {
 		p.pos = len(text) - len(strings.TrimLeftFunc(text, func(r rune) bool { return r != utf8.RuneError }))
 		return nil, p.errorf("the text is not valid UTF-8: save it as UTF-8")
@@ -118,7 +126,13 @@ func (p *Parser) skipComment() bool {
 // value reads one value and pushes it on p.open.
 func (p *Parser) value(key string, depth int) (err error) {
 	c := p.peek()
+	if p.values++; p.MaxValues > 0 && p.values > p.MaxValues {
+		return p.errorf("the text holds more than the limit of %d JSON values", p.MaxValues)
+	}
 	at := len(p.open)
+	if at == cap(p.open) {
+		p.open = slices.Grow(p.open, max(at, 16)) // append alone grows a long slice by only a quarter
+	}
 	if at == cap(p.open) { // doubling, where append would grow a long list by quarters
 		p.open = slices.Grow(p.open, at)
 	}

@@ -76,7 +76,9 @@ type placedDefault struct {
 }
 
 func newParser(text string, opts schema.Options) *parser {
-	return &parser{text: text, opts: opts, json: jsontree.NewParser(), schema: new(Schema), named: map[string]*Node{}}
+	json := jsontree.NewParser()
+	json.MaxValues = jsontree.MaxSchemaValues
+	return &parser{text: text, opts: opts, json: json, schema: new(Schema), named: map[string]*Node{}}
 }
 
 func (p *parser) errorAt(v *jsontree.Value, format string, args ...any) error {

@@ -64,7 +64,7 @@ type reference struct {
 }
 
 func readDocument(text string, maxDepth int) (*document, error) {
-	root, err := new(jsontree.Parser).Parse(text, maxDepth)
+	root, err := (&jsontree.Parser{MaxValues: jsontree.MaxSchemaValues}).Parse(text, maxDepth)
 	if err != nil {
 		return nil, err
 	}

@@ -32,9 +32,13 @@ func (s *Schema) Validate(doc []byte) error {
 	return s.ValidateValue(v, len(doc))
 }
 
+// maxDocumentValues bounds the memory that one document takes.
+const maxDocumentValues = 4_000_000
+
 // ReadDocument parses a record, which unlike a schema file may have no comment or byte order mark.
 func ReadDocument(parser *jsontree.Parser, doc []byte) (*jsontree.Value, error) {
 	text := string(doc)
+	parser.MaxValues = maxDocumentValues
 	v, err := parser.Parse(text, schema.DefaultMaxDepth)
 	if err != nil {
 		return nil, fmt.Errorf("reading the document: %w", err)

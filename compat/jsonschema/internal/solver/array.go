@@ -90,7 +90,7 @@ func (q quota) unmet() bool { return q.count < *q.Min }
 // unreachable reports whether it is certain that too few items can match.
 func (x *search) unreachable(q quota, all []quota, tail, most int) bool {
 	for _, other := range all {
-		if other.Max != nil && *other.Max < *q.Min && x.find(goal{[]*node{q.schema}, []*node{other.schema}, true}).Outcome == None {
+		if other.Max != nil && *other.Max < *q.Min && x.within(q.schema, other.schema) {
 			return true
 		}
 	}

@@ -48,7 +48,7 @@ type threads struct {
 func (s *Solver) shortestString(languages []language, least, most int) (string, Outcome) {
 	a := automaton{Solver: s, states: map[string]*textState{}}
 	for _, l := range languages {
-		if prog := compileExpression(l.expression); prog != nil && s.spend(len(prog.Inst)/4) {
+		if prog := compileExpression(l.expression); prog != nil && s.spend(20+len(prog.Inst)) {
 			a.programs = append(a.programs, program{prog, l.matches})
 		}
 	}
@@ -197,7 +197,7 @@ func (a *automaton) advance(p program, from threads, context syntax.EmptyOp) (to
 			to.at = append(to.at, pc)
 		}
 	}
-	a.spend(len(seen) / 4)
+	a.spend(1 + len(seen)/2)
 	return to
 }
 
@@ -225,7 +225,7 @@ func (a *automaton) read(ready []threads, r rune) *textState {
 				t.at = append(t.at, p.Inst[pc].Out)
 			}
 		}
-		a.spend(len(ready[i].at) / 32)
+		a.spend(1 + len(ready[i].at)/32)
 		hopeless := !t.matched && t.at == nil && p.StartCond()&syntax.EmptyBeginText != 0
 		if p.matches && hopeless || !p.matches && t.matched {
 			return nil

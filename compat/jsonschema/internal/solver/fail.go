@@ -1,8 +1,10 @@
 package solver
 
 import (
+	"cmp"
 	"slices"
 
+	"github.com/registryd/registryd/internal/jsontree"
 	"github.com/registryd/registryd/schema/jsonschema"
 )
 
@@ -81,12 +83,53 @@ func (x *search) failOneOf(n *node, yield func(way) bool) bool {
 	if !yield(way{fail: n.OneOf}) {
 		return false
 	}
+	if x.tagged(n) {
+		return true
+	}
 	possible := slices.DeleteFunc(slices.Clone(n.OneOf), func(branch *node) bool {
 		return x.excludesKind(branch) || x.marks[x.id(branch.Target())]&failed != 0
 	})
 	for i := 0; i+1 < len(possible); i++ {
 		if !yield(holding(possible[i], &node{AnyOf: possible[i+1:]})) {
 			return false
+		}
+	}
+	return true
+}
+
+// tagged reports whether no object can match two branches of n's oneOf, because
+// each requires one and the same property to have values of its own.
+func (x *search) tagged(n *node) bool {
+	if x.kind != jsonschema.Object {
+		return false
+	}
+	tagged, known := x.taggedUnions[n]
+	if !known {
+		tagged = slices.ContainsFunc(n.OneOf[0].Target().Required, func(name string) bool { return x.tellsApart(n.OneOf, name) })
+		if x.taggedUnions == nil {
+			x.taggedUnions = map[*node]bool{}
+		}
+		x.taggedUnions[n] = tagged
+	}
+	return tagged
+}
+
+func (s *Solver) tellsApart(branches []*node, name string) bool {
+	seen := map[string]bool{}
+	for _, branch := range branches {
+		tag := branch.Target().Property(name)
+		if !s.spend(1) || tag == nil || !branch.Target().Requires(name) {
+			return false
+		}
+		values := cmp.Or(tag.Target().Const, tag.Target().Enum)
+		if values == nil {
+			return false
+		}
+		for _, v := range values.Values {
+			if v.Kind != jsontree.String || seen[v.Text] {
+				return false
+			}
+			seen[v.Text] = true
 		}
 	}
 	return true

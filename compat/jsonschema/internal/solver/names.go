@@ -71,8 +71,12 @@ type namer struct {
 	seen  map[string]bool
 	// tests are the patterns and propertyNames schemas that tell other names apart.
 	tests    []*node
+	invented int
 	complete bool
 }
+
+// maxInvented leaves budget for using the names, when many patterns overlap.
+const maxInvented = 32
 
 func (m *namer) mention(names ...string) {
 	for _, name := range names {
@@ -104,6 +108,10 @@ func (m *namer) gather(n *node) {
 
 // invent adds a name for each way in which one that meets the goal can pass and fail the tests.
 func (m *namer) invent(g goal, tests []*node) {
+	if m.invented == maxInvented {
+		m.complete = false
+		return
+	}
 	result := m.find(g)
 	switch {
 	case result.Outcome == None:
@@ -111,6 +119,7 @@ func (m *namer) invent(g goal, tests []*node) {
 		m.invent(goal{accept: g.accept, reject: append(slices.Clip(g.reject), tests[0])}, tests[1:])
 		m.invent(goal{accept: append(slices.Clip(g.accept), tests[0]), reject: g.reject}, tests[1:])
 	case result.Outcome == Found && len(tests) == 0:
+		m.invented++
 		m.mention(result.Value.Text)
 	default:
 		m.complete = false

@@ -156,7 +156,7 @@ func (x *search) failOtherProperties(n *node, yield func(way) bool) bool {
 	for _, p := range n.PatternProperties {
 		unmatched.reject = append(unmatched.reject, x.patternNode(p.Pattern))
 		repeated := func(q jsonschema.PatternProperty) bool {
-			return q.Pattern.Source == p.Pattern.Source && same(q.Schema, p.Schema)
+			return q.Pattern.Source == p.Pattern.Source && x.within(q.Schema, p.Schema)
 		}
 		if !x.stated(func(h *node) bool { return slices.ContainsFunc(h.PatternProperties, repeated) }) &&
 			!each(p.Schema, goal{accept: []*node{x.patternNode(p.Pattern)}}, func(name string) evaluation { return exemptIf(!x.matches(p.Pattern, name)) }) {

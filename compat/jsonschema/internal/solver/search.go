@@ -268,7 +268,7 @@ func (x *search) ways(d duty) iter.Seq[way] {
 		default:
 			for i, branch := range d.branches() {
 				w := holding(branch)
-				if d.kind == pickOneOf {
+				if d.kind == pickOneOf && !x.tagged(n) {
 					w.fail = slices.Concat(n.OneOf[:i], n.OneOf[i+1:])
 				}
 				if !yield(w) {

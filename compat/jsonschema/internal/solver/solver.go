@@ -69,12 +69,13 @@ type Solver struct {
 	results      fixpoint.Memo[uint64, Result]
 	madeIDs      map[*node]uint64
 	patternNodes map[string]*node
+	taggedUnions map[*node]bool
 	depth        int
 }
 
 // Budget returns the steps that work on two schemas may take.
 func Budget(writer, reader *jsonschema.Schema) int {
-	return 300_000 + 200*(len(writer.Nodes)+len(reader.Nodes))
+	return 500_000 + 200*(len(writer.Nodes)+len(reader.Nodes))
 }
 
 // New returns a solver for the nodes of two schemas, and for nodes that the caller builds from them.
@@ -138,6 +139,11 @@ func (s *Solver) find(asked goal) Result {
 		}
 		return result, result.Outcome == None
 	})
+}
+
+// within reports whether outer is proved to accept all that inner accepts, whatever its properties.
+func (s *Solver) within(inner, outer *node) bool {
+	return s.find(goal{[]*node{inner}, []*node{outer}, true}).Outcome == None
 }
 
 func (g *goal) add(n *node, accepted bool) {
