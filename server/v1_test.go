@@ -48,8 +48,8 @@ func TestACheckWarnsOfWhatPasses(t *testing.T) {
 	n.register("orders-value", record("R", "a:int")).ok()
 	n.register("orders-value", record("R", "a:int", "b:int=0")).ok()
 	n.register("orders-key", `"int"`).ok()
-	n.do("POST /api/v1/check", batch(item("odrers-value", `"int"`), item("Orders", `"int"`), item("payments-value", `"int"`))).
-		has(`{"results":[{"similarSubject":"orders-value"},{"similarSubject":"orders-value"},{"similarSubject":null}]}`)
+	n.do("POST /api/v1/check", batch(item("odrers-value", `"int"`), item("Orders", `"int"`), item("orders-valeu", `"int"`), item("payments-value", `"int"`))).
+		has(`{"results":[{"similarSubject":"orders-value"},{"similarSubject":"orders-value"},{"similarSubject":"orders-value"},{"similarSubject":null}]}`)
 	n.do("POST /api/v1/check", batch(item("orders-key", `"long"`))).has(`{"accepted":true}`).says("other partitions")
 	n.do("POST /api/v1/check", batch(item("new-key", record("K", `m:{"type":"map","values":"int"}`)))).says("holds a map (m)")
 	n.do("POST /api/v1/check", batch(item("orders-value", record("R", "a:int", "b:int")))).

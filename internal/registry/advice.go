@@ -30,8 +30,14 @@ type advisor struct {
 }
 
 type knownName struct {
-	name, stem string
-	letters    letterCounts
+	name string
+	// whole is the name in lower case, and stem is that without the usual suffix.
+	whole, stem word
+}
+
+type word struct {
+	text    string
+	letters letterCounts
 }
 
 func (v *View) advisor(items []item) *advisor {
@@ -110,13 +116,11 @@ func (a *advisor) similar(name string) (best string) {
 		return ""
 	}
 	wanted := describeName(name)
-	fewest := min(maxTypos, len(wanted.stem)/3) + 1
+	fewest := maxTypos + 1
 	for i := range a.others {
 		other := &a.others[i]
-		if other.letters.distance(&wanted.letters) >= 2*fewest || isKeySubject(other.name) != isKeySubject(name) {
-			continue
-		}
-		if edits := levenshtein.ComputeDistance(other.stem, wanted.stem); edits < fewest {
+		edits := min(other.whole.edits(&wanted.whole), other.stem.edits(&wanted.stem))
+		if edits < fewest && edits <= len(other.stem.text)/3 {
 			best, fewest = other.name, edits
 		}
 	}
@@ -125,11 +129,24 @@ func (a *advisor) similar(name string) (best string) {
 
 // describeName ignores case and the usual suffix, so that "Orders" is found to be near "orders-value".
 func describeName(name string) knownName {
-	known := knownName{name: name, stem: strings.TrimSuffix(strings.ToLower(name), "-value")}
-	for _, r := range known.stem {
-		known.letters[int(r)%len(known.letters)]++
+	lower := strings.ToLower(name)
+	return knownName{name, newWord(lower), newWord(strings.TrimSuffix(lower, "-value"))}
+}
+
+func newWord(text string) word {
+	w := word{text: text}
+	for _, r := range text {
+		w.letters[int(r)%len(w.letters)]++
 	}
-	return known
+	return w
+}
+
+// edits returns the edit distance, or anything above maxTypos if it is that.
+func (w *word) edits(other *word) int {
+	if w.letters.distance(&other.letters) > 2*maxTypos {
+		return maxTypos + 1
+	}
+	return levenshtein.ComputeDistance(w.text, other.text)
 }
 
 // letterCounts rules out most names without the cost of an edit distance: one edit changes at most two counts by one.

@@ -20,12 +20,17 @@ import (
 const (
 	// entryOverhead is about what a cache entry costs beyond its text.
 	entryOverhead = 400
-	// parsedPerByte is about how much larger a parsed schema is than its text.
-	parsedPerByte = 6
 	maxSpellings  = 100_000
 	// fetchChunk is how many texts one query brings.
 	fetchChunk = 256
 )
+
+// parsedSizes say about how much memory a parsed schema holds, for its length of text.
+var parsedSizes = map[schema.Type]struct{ perByte, fixed int }{
+	schema.Avro:     {4, 0},
+	schema.Protobuf: {45, 3 << 10},
+	schema.JSON:     {24, 4 << 10},
+}
 
 // Content is what an ID names, ready to be sent.
 type Content struct {
@@ -74,7 +79,9 @@ func newCaches(bytes int) caches {
 		}),
 		parsed: otter.Must(&otter.Options[*catalog.Entry, parsed]{
 			MaximumWeight: uint64(bytes/2 + 1),
-			Weigher:       func(_ *catalog.Entry, p parsed) uint32 { return weight(p.size * parsedPerByte) },
+			Weigher: func(e *catalog.Entry, p parsed) uint32 {
+				return weight(p.size*parsedSizes[e.Type].perByte + parsedSizes[e.Type].fixed)
+			},
 		}),
 		spellings: otter.Must(&otter.Options[spelling, storage.Hash]{MaximumSize: maxSpellings}),
 	}
