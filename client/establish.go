@@ -7,11 +7,16 @@ import (
 
 	"github.com/registryd/registryd/api"
 	"github.com/registryd/registryd/client/internal/codec"
+	"github.com/registryd/registryd/schema"
 )
 
 // establish binds T to the schema that the options pick, and finds or makes that schema's
 // version in the registry. Nothing is registered unless T fits.
 func establish[T any](ctx context.Context, c *Client, topic string, o codec.Options) (b binding[T], own *Definition, err error) {
+	format, err := formatOf[T](o)
+	if err != nil {
+		return b, nil, err
+	}
 	scope := cmp.Or(contextOf(topic), o.Context)
 	subjectOf := func(typeName string) string {
 		if o.Strategy == nil {
@@ -24,15 +29,15 @@ func establish[T any](ctx context.Context, c *Client, topic string, o codec.Opti
 	case o.Origin.Kind == codec.FromID:
 		own, err = c.Definition(ctx, scope, Frame{ID: o.Origin.ID})
 	case o.Origin.Kind == codec.FromLatest:
-		own, err = c.latest(ctx, subjectOf(formatOf[T](o).Name(o.Settings)))
+		own, err = c.latest(ctx, subjectOf(format.Name(o.Settings)))
 	case o.Origin.NeedsRegistry():
-		given := api.Schema{Type: formatOf[T](o).Type(), Text: o.Origin.Text, References: o.Origin.References}
+		given := api.Schema{Type: format.Type(), Text: o.Origin.Text, References: o.Origin.References}
 		own, err = c.Resolve(ctx, api.Version{Subject: scope, Schema: given})
 	}
 	if err != nil {
 		return b, nil, err
 	}
-	if b, err = bindTo[T](own, o); err != nil {
+	if b, err = bindTo(format, own, o); err != nil {
 		return b, nil, err
 	}
 
@@ -47,19 +52,23 @@ func establish[T any](ctx context.Context, c *Client, topic string, o codec.Opti
 		held := *own
 		held.Subject, own = subject, &held
 	}
+	if err == nil && own.Type == schema.Protobuf && own.Text != b.codec.Schema.Text() {
+		// Message indexes count in the print that the registry keeps, which may lay out map entries differently.
+		b, err = bindTo(format, own, o)
+	}
 	return b, own, err
 }
 
 // bindTo binds T to a definition or, if that is nil, to the schema that needs no registry.
-func bindTo[T any](d *Definition, o codec.Options) (binding[T], error) {
+func bindTo[T any](format codec.Format[T], d *Definition, o codec.Options) (binding[T], error) {
 	if d == nil {
 		return bindOffline[T](o, false)
 	}
-	s, err := d.Parse(parserOf(formatOf[T](o)))
+	s, err := d.Parse(parserOf(format))
 	if err != nil {
 		return binding[T]{}, err
 	}
-	return bind[T](s, o, false)
+	return bind(format, s, o, false)
 }
 
 func (c *Client) latest(ctx context.Context, subject string) (*Definition, error) {
@@ -106,12 +115,6 @@ func (p publisher) publishImport(ctx context.Context, imported codec.Import) (*D
 		return d, nil
 	}
 	d, err := p.publishSource(ctx, p.scope+imported.Name, imported.Source)
-	if err == nil && d.Version.Version == 0 {
-		// Older registries answer a registration with the ID alone.
-		lookup := p
-		lookup.lookupOnly = true
-		d, err = lookup.publish(ctx, d.Subject, d)
-	}
 	p.done[imported.Source] = d
 	return d, err
 }
@@ -126,7 +129,13 @@ func (p publisher) publish(ctx context.Context, subject string, d *Definition) (
 	} else if held, err = p.client.Register(ctx, subject, api.Registration{Schema: d.Schema}); err != nil {
 		return nil, fmt.Errorf("registering the schema under %q: %w", subject, err)
 	}
-	// The imports go with the text and references that were sent, whatever print the registry keeps.
-	held.Subject, held.Type, held.Text, held.References = subject, d.Type, d.Text, d.References
+	if held.Text == "" && d.Type == schema.Protobuf {
+		// Older registries answer a registration with the ID alone, and not with the version or the print.
+		if held, err = p.client.Lookup(ctx, subject, d.Schema); err != nil {
+			return nil, fmt.Errorf("looking the schema up under %q: %w", subject, err)
+		}
+	}
+	// The imports go with the references as they were sent.
+	held.Subject, held.Type, held.Text, held.References = subject, d.Type, cmp.Or(held.Text, d.Text), d.References
 	return &Definition{Version: held, Imports: d.Imports}, nil
 }

@@ -16,8 +16,8 @@ type upgradeMaker[T any] func(current *codec.Codec[T], o codec.Options) (upgrade
 // WithUpgrade reads some records as an Old and passes them through convert: those that Old reads
 // as they are while T does not, and those that only Old can read.
 //
-// options describe Old, as they would for its own decoder. Unless it is given a name,
-// a derived Old takes that of T, so it can be called OrderV1.
+// options describe Old, as they would for its own decoder: it is Avro unless they hold protoserde.For
+// or jsonserde.For. Unless it is given a name, a derived Old takes that of T, so it can be called OrderV1.
 func WithUpgrade[Old, T any](convert func(*Old) (*T, error), options ...SerdeOption) SerdeOption {
 	maker := upgradeMaker[T](func(current *codec.Codec[T], o codec.Options) (upgrade[T], error) {
 		inherit := func(old *codec.Options) {

@@ -72,6 +72,9 @@ func newSuite() *suite {
 	addAvro[records.Behavior, Behavior](s, "small", records.Small())
 	addAvro[records.Order, Order](s, "medium", records.OrderOf(5))
 	addAvro[records.Order, Order](s, "large", records.OrderOf(200))
+	addProtobuf(s, "small", protoBehavior(records.Small()))
+	addProtobuf(s, "medium", protoOrder(records.OrderOf(5)))
+	addProtobuf(s, "large", protoOrder(records.OrderOf(200)))
 	return s
 }
 

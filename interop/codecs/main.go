@@ -38,6 +38,8 @@ var (
 		{path{encode, "plain"}, marshal, "0.77"},
 		{path{decodeNew, "plain"}, marshal, "0.77"},
 		{path{decodeReuse, "plain"}, marshal, "0.77"},
+		{path{encode, "protoserde"}, []string{"bare-protobuf"}, "- / 0.91 / 0.91"},
+		{path{decodeNew, "protoserde"}, []string{"bare-protobuf"}, "- / 0.91 / 0.91"},
 	}
 )
 
