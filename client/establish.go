@@ -107,6 +107,14 @@ func (p publisher) publishSource(ctx context.Context, subject string, source *co
 		d.References = append(d.References, api.Reference{Name: imported.Name, Subject: imported.Name, Version: target.Version.Version})
 		d.Imports = append(d.Imports, target)
 	}
+	if source.Alternative != "" {
+		other, lookup := *d, p
+		other.Text, lookup.lookupOnly = source.Alternative, true
+		// Any failure leaves it to the schema's own spelling, whose error is the one to report.
+		if held, err := lookup.publish(ctx, subject, &other); err == nil {
+			return held, nil
+		}
+	}
 	return p.publish(ctx, subject, d)
 }
 

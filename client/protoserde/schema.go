@@ -58,8 +58,23 @@ func sourceOf(file protoreflect.FileDescriptor, done map[string]*codec.Source) (
 	if source.Schema, err = protobuf.Parse(base64.StdEncoding.EncodeToString(descriptor), options); err != nil {
 		return nil, fmt.Errorf("%s: %w", file.Path(), err)
 	}
+	if hasMap(file) {
+		// A descriptor declares a message for each map, which shifts the indexes. The .proto file does not.
+		source.Alternative = source.Schema.Normalized()
+	}
 	done[file.Path()] = source
 	return source, nil
+}
+
+func hasMap(file protoreflect.FileDescriptor) bool {
+	for m := range protobuf.Messages(file) {
+		for i := range m.Fields().Len() {
+			if m.Fields().Get(i).IsMap() {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // message is a message as one schema declares it.

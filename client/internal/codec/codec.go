@@ -81,6 +81,8 @@ type Codec[T any] struct {
 type Source struct {
 	Schema  schema.Schema
 	Imports []Import
+	// Alternative is another spelling that serves as well if the subject already holds it, or "".
+	Alternative string
 }
 
 // Import is a schema that another refers to by Name, which is also its subject.
