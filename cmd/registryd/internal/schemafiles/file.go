@@ -119,6 +119,9 @@ func problemIn(shown string, err error) *Problem {
 	return &Problem{Path: shown, Message: err.Error()}
 }
 
+// lineBreaks makes all line endings one. To Protobuf, a // comment would run on past a lone CR.
+var lineBreaks = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+
 // readText returns a file's text, which is UTF-8 unless a byte-order mark says otherwise.
 func readText(path string) (string, error) {
 	f, err := os.Open(path)
@@ -136,7 +139,7 @@ func readText(path string) (string, error) {
 	if data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data); err != nil {
 		return "", err
 	}
-	text := string(data)
+	text := lineBreaks.Replace(string(data))
 	for i, r := range text {
 		if r == 0 || r == utf8.RuneError && !strings.HasPrefix(text[i:], string(utf8.RuneError)) {
 			return "", schema.ErrorAt(text, i, "the file is not UTF-8 text: save it as UTF-8")

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -50,6 +49,9 @@ func (d definitions) addProvider(format schema.Type, p provider) {
 // find returns the providers of name that f may use: those whose top type it is or,
 // if nested is set, those that define it anywhere.
 func (d definitions) find(f *file, name string, nested bool) []provider {
+	if len(d[definition{f.format, name}]) == 0 {
+		name = f.address(name)
+	}
 	var found []provider
 	for _, p := range d[definition{f.format, name}] {
 		otherVersion := len(f.links.Defines) > 0 && p.defines[0] == f.links.Defines[0]
@@ -58,6 +60,21 @@ func (d definitions) find(f *file, name string, nested bool) []provider {
 		}
 	}
 	return found
+}
+
+// address returns the $id that a relative $ref means in a file with an $id of its own. Other names stay as they are.
+func (f *file) address(name string) string {
+	if f.format != schema.JSON || len(f.links.Defines) == 0 {
+		return name
+	}
+	address, err := url.Parse(f.links.Defines[0])
+	if err == nil {
+		address, err = address.Parse(name)
+	}
+	if err != nil {
+		return name
+	}
+	return address.String()
 }
 
 // link works out every file's references, and adds the files that they point at.
@@ -147,77 +164,6 @@ func (l *loader) providers(f *file, name string, nested bool) ([]provider, error
 		}
 	}
 	return l.registry.providers(f, name, nested)
-}
-
-// importedPath returns the file that a Protobuf import or a $ref names, or "".
-func (l *loader) importedPath(f *file, name string) string {
-	folders := []string{f.root}
-	switch {
-	case f.format == schema.Avro, f.format == schema.Protobuf && !filepath.IsLocal(name):
-		return ""
-	case f.format == schema.JSON:
-		folders = []string{filepath.Dir(f.path), f.root}
-		if unescaped, err := url.PathUnescape(name); err == nil {
-			name = unescaped
-		}
-	}
-	if l.options.Root == "" {
-		folders = slices.Concat(folders, l.foldersAbove(f), l.folders)
-	}
-	for _, folder := range folders {
-		if path := filepath.Join(folder, name); folder != "" && TypeOf(path) == f.format && isFile(path) {
-			return path
-		}
-	}
-	return ""
-}
-
-// foldersAbove lists the folders that hold f, nearest first. It ends at the folder that
-// was given or a manifest's above that; for a file named by itself, at the top of the repository.
-func (l *loader) foldersAbove(f *file) []string {
-	last := f.root
-	if m := l.manifests[f.root]; m != nil {
-		last = m.dir
-	}
-	folders := []string{filepath.Dir(f.path)}
-	for dir := folders[0]; dir != last && !isTop(dir); {
-		dir = filepath.Dir(dir)
-		folders = append(folders, dir)
-	}
-	return folders
-}
-
-// neighbours are the schema files of a folder, which are used only where something needs them.
-type neighbours struct {
-	definitions definitions
-	byStem      map[string][]*file
-}
-
-// neighboursOf reads all under f's manifest or root, or else the files in its own folder.
-func (l *loader) neighboursOf(f *file) (*neighbours, error) {
-	dir := f.root
-	if m := l.manifests[filepath.Dir(f.path)]; m != nil && l.options.Root == "" && (dir == "" || len(m.dir) < len(dir)) {
-		dir = m.dir
-	}
-	recursive := dir != ""
-	dir = cmp.Or(dir, filepath.Dir(f.path))
-	if around, known := l.nearby[dir]; known {
-		return around, nil
-	}
-	paths, err := l.list(dir, recursive)
-	if err != nil {
-		return nil, err
-	}
-	around := &neighbours{definitions: definitions{}, byStem: map[string][]*file{}}
-	for _, path := range paths {
-		// A broken file that nobody named is not this command's concern.
-		if neighbour, err := l.read(path, f.root); err == nil {
-			around.definitions.add(neighbour)
-			around.byStem[stem(path)] = append(around.byStem[stem(path)], neighbour)
-		}
-	}
-	l.nearby[dir] = around
-	return around, nil
 }
 
 func ambiguous(f *file, name string, found []provider) error {

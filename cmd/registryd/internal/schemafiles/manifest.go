@@ -161,7 +161,7 @@ func placeYAMLError(text string, err error) error {
 	lines := strings.Split(text, "\n")
 	line, _ := strconv.Atoi(match[1])
 	line = min(max(line, 1), len(lines))
-	message := fmt.Sprintf("%s, near %.80q", goType.ReplaceAllString(match[2], " here"), strings.Trim(lines[line-1], " \r"))
+	message := fmt.Sprintf("%s, near %.80q", goType.ReplaceAllString(match[2], " here"), strings.Trim(lines[line-1], " "))
 	return &schema.Error{Line: line, Column: 1, Message: message}
 }
 

@@ -74,7 +74,7 @@ func (l *layout) placeLatest(ctx context.Context, latest []api.Version) error {
 		context, name := subject.Split(v.Subject)
 		if v.Type == schema.Protobuf {
 			var err error
-			if stored, err = l.registry.StoredVersion(ctx, v.Subject, v.Version); err != nil {
+			if stored, err = l.fetch(ctx, v.Subject, v.Version); err != nil {
 				return err
 			}
 			// Under its import path, protoc finds the file too.
@@ -87,6 +87,22 @@ func (l *layout) placeLatest(ctx context.Context, latest []api.Version) error {
 		}
 	}
 	return nil
+}
+
+// fetch returns a version, with its source only if that still names it. The source of a
+// schema that was normalized on request would count as a new version.
+func (l *layout) fetch(ctx context.Context, name string, version int) (api.StoredVersion, error) {
+	v, err := l.registry.StoredVersion(ctx, name, version, client.Deleted)
+	if err != nil || v.Source == "" {
+		return v, err
+	}
+	source := v.Schema
+	source.Text = v.Source
+	answer, err := l.registry.Check(ctx, api.Batch{Schemas: []api.BatchItem{{Subject: name, Schema: source}}})
+	if !slices.ContainsFunc(answer.Results, func(r api.Result) bool { return r.Outcome == api.Unchanged }) {
+		v.Source = ""
+	}
+	return v, err
 }
 
 // place adds a version at a path, as a copy if copyOf is not 0, and the copies that it needs.
@@ -115,7 +131,7 @@ func (l *layout) copy(ctx context.Context, target api.SubjectVersion) error {
 		return nil
 	}
 	l.copied[target] = true
-	v, err := l.registry.StoredVersion(ctx, target.Subject, target.Version, client.Deleted)
+	v, err := l.fetch(ctx, target.Subject, target.Version)
 	if err != nil {
 		return err
 	}
