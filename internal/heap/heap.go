@@ -11,7 +11,7 @@ import (
 
 const (
 	leastGrowth = 64 << 20
-	mostGrowth  = 224 << 20
+	mostGrowth  = 192 << 20
 	// The limits on the growth in percent of the live heap come first: an idle node stays
 	// small, and the cost of collection stays in proportion however large the heap is.
 	leastPercent = 33
