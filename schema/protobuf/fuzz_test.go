@@ -15,6 +15,7 @@ var fuzzSeeds = []string{
 	proto3 + `message M { repeated TagsEntry tags = 1; message TagsEntry { option map_entry = true; string key = 1; M value = 2; } message N {} optional E e = 2; } enum E { Z = 0; }`,
 	`edition = "2023"; option features.enum_type = CLOSED; message M { reserved a; M m = 1 [features.message_encoding = DELIMITED]; E e = 2 [default = A]; } enum E { A = 1; }`,
 	proto3 + `message a-b { int32 a = 1; E a = 1 [(x) = -1e-5]; map<string, Nope> m = 0; } enum E { A = 1; B = 1; }`,
+	`message A { oneof o { A a = 1; } optional Absent b = 1; optional A c = 1; } enum A {}`,
 }
 
 func FuzzParse(f *testing.F) {

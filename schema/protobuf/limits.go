@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"iter"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/registryd/registryd/schema"
 )
@@ -44,6 +45,16 @@ func lastOf(text string, from int, end string) int {
 		return from + i + len(end) - 1
 	}
 	return len(text)
+}
+
+// checkEncoding refuses the bytes that protocompile would silently replace in a string.
+func checkEncoding(text string) error {
+	for i, r := range text {
+		if r == utf8.RuneError && !strings.HasPrefix(text[i:], string(r)) {
+			return schema.ErrorAt(text, i, "the text is not UTF-8: save the file in that encoding")
+		}
+	}
+	return nil
 }
 
 // checkNesting runs before protocompile, which spends about a kilobyte on each level of nesting.

@@ -8,11 +8,12 @@ import (
 
 // normalTree reads the tree back from the descriptor, where names and values have one spelling.
 func (s *Schema) normalTree() *node {
-	tree := s.tree
-	if s.compiled != nil && !s.repaired {
-		if described, err := s.describe(s.compiled, s.file); err == nil {
-			tree = described
-		}
+	if s.repaired { // order settles its clashes, so it is not sorted
+		return foldMapEntries(s.tree, everyEntry)
+	}
+	tree, err := s.describe(s.compiled, s.file)
+	if err != nil {
+		tree = s.tree
 	}
 	tree = sorted(foldMapEntries(tree, everyEntry))
 	if tree.label == proto2Syntax && len(tree.children) > 0 {

@@ -1,6 +1,7 @@
 package protobuf
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -117,7 +118,7 @@ func Scan(text string) (links schema.Links, err error) {
 const byteOrderMark = "\xef\xbb\xbf"
 
 func readSyntax(text string, maxDepth int) (*ast.FileNode, error) {
-	if err := checkNesting(text, maxDepth); err != nil {
+	if err := cmp.Or(checkEncoding(text), checkNesting(text, maxDepth)); err != nil {
 		return nil, err
 	}
 	return parseText(text)

@@ -84,6 +84,7 @@ func (t taken) claim(name string) string {
 }
 
 func (r repairer) scope(n *node) *node {
+	n = n.with(bucketed(n.children)) // as it is stored
 	// Types keep their names before fields do. Of two fields with one number the last counts, as in Confluent.
 	names, typeNames, owners := taken{}, map[*node]string{}, map[int64]*node{}
 	for _, child := range n.children {
@@ -127,7 +128,7 @@ func fieldsIn(n *node) []*node {
 	case n.isField():
 		return []*node{n}
 	case n.kind == oneofNode:
-		return slices.DeleteFunc(slices.Clone(n.children), func(child *node) bool { return !child.isField() })
+		return slices.DeleteFunc(bucketed(n.children), func(child *node) bool { return !child.isField() })
 	default:
 		return nil
 	}
