@@ -105,7 +105,14 @@ func (j *judge) breaking(s *solver.Solver, f *finding) solver.Result {
 	if f.demand == nil {
 		return solver.Result{}
 	}
-	value := solver.AllOf(f.written, cmp.Or(f.given, solver.Always), solver.Not(f.demand))
+	if s.Exhausted() {
+		return solver.Result{Outcome: solver.Unknown}
+	}
+	unmet := solver.Not(f.demand)
+	if f.element != nil && f.element.kind == toItem {
+		unmet = solver.WithItem(f.element.position, unmet)
+	}
+	value := solver.AllOf(f.written, cmp.Or(f.given, solver.Always), unmet)
 	documents := []*node{j.writer.Root, f.at.leadingTo(value)}
 	result := s.Find(documents, nil)
 	if result.Outcome == solver.None || result.Outcome == solver.Found && s.Rejects(j.target(), &result.Value) {

@@ -116,6 +116,19 @@ func TestLargeSchemas(t *testing.T) {
 	}
 }
 
+func TestLongListOfChoices(t *testing.T) {
+	choices := func(n int) *jsonschema.Schema {
+		return parse(t, spell(`{'oneOf':[`+repeat(n, `{'const':#i,'title':'t#i'}`)+`]}`))
+	}
+	short, long := choices(5000), choices(5001)
+	if got := outcome(compare(t, short, long, report.Options{})); got != "ok" {
+		t.Errorf("adding: %s", got)
+	}
+	if r := compare(t, long, short, report.Options{}); string(r.Changes[0].Witness.Bytes) != "5000" {
+		t.Errorf("removing: %+v", r)
+	}
+}
+
 func BenchmarkCheck(b *testing.B) {
 	text := `{OBJ,CLOSED,'required':['p0'],'properties':{` + repeat(20, `'p#i':STR`) + `LEAF}}`
 	writer, next := withLeaf(b, text, ""), spell(strings.ReplaceAll(text, "LEAF", ",'new':INT"))

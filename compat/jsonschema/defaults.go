@@ -165,6 +165,9 @@ func roleOf(sub, parent *node, outer role) role {
 
 // beside adds the guards that n's other subschemas make for the chosen one, which may be nil.
 func (a *fillAudit) beside(guards []guard, n, chosen *node) []guard {
+	if a.checker.Steps -= (len(n.AllOf) + len(n.AnyOf) + len(n.OneOf)) / 16; a.checker.Steps <= 0 {
+		return guards
+	}
 	inAnyOf, inOneOf := slices.Contains(n.AnyOf, chosen), slices.Contains(n.OneOf, chosen)
 	others := *n
 	if inAnyOf {

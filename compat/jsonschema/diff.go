@@ -22,7 +22,7 @@ type differ struct {
 
 	walk
 	accepted fixpoint.Memo[shapePair, refused]
-	// probes is how many more pairs of branches may be tried.
+	// probes is the budget that is left for trying pairs of branches.
 	probes int
 }
 
@@ -53,7 +53,7 @@ type finding struct {
 	old, new string
 	// confluent is the name under which Confluent refuses the difference, or "".
 	confluent string
-	// demand is what the reader may newly ask of the value, or nil if it asks nothing.
+	// demand is what the reader may newly ask of the value, or of the element if that is an item. It may be nil.
 	// given narrows the values concerned, if they are not all of the writer's.
 	demand, given *node
 	// fills says that name is newly required and has a default.
@@ -97,6 +97,9 @@ func (d *differ) note(r *rule, p pair, f finding) {
 	d.findings = append(d.findings, f)
 }
 
+// probeSteps is the price of a probe that has to be remembered.
+const probeSteps = 4
+
 // accepts reports whether Confluent lets one shape become another.
 func (d *differ) accepts(w, r shape) bool {
 	if w.identical(r) {
@@ -105,6 +108,10 @@ func (d *differ) accepts(w, r shape) bool {
 	if d.probes--; d.probes < 0 {
 		return false
 	}
+	if w.form == formConst && r.form == formConst {
+		return r.node.Const.Has(&w.node.Const.Values[0])
+	}
+	d.probes -= probeSteps
 	return !bool(d.accepted.Get(shapePair{w, r}, func() (refused, bool) {
 		outer, refusals := d.walk, d.refusals
 		d.probing = true

@@ -53,12 +53,11 @@ func (d *differ) tuples(p pair, written, read model) {
 	for i := range max(len(w), len(r)) {
 		step := hop{pair: p, kind: toItem, position: i}
 		f := finding{keyword: "items", name: strconv.Itoa(i), element: &step}
-		demanding := func(item *node) *node { return solver.Not(solver.WithItem(i, solver.Not(item))) }
 		switch {
 		case i < len(w) && i < len(r):
 			d.under(step, w[i], r[i])
 		case i < len(r):
-			if f.new, f.demand = r[i].Summary(), demanding(r[i]); written.cover != nil {
+			if f.new, f.demand = r[i].Summary(), r[i]; written.cover != nil {
 				d.covered(&itemAdded, p, f, "ITEM_ADDED", pair{written.cover, r[i]})
 				continue
 			}
@@ -68,12 +67,12 @@ func (d *differ) tuples(p pair, written, read model) {
 			d.note(&itemAdded, p, f)
 		default:
 			if f.old = w[i].Summary(); read.cover != nil {
-				f.demand = demanding(read.cover)
+				f.demand = read.cover
 				d.covered(&itemRemoved, p, f, "ITEM_REMOVED", pair{w[i], read.cover})
 				continue
 			}
 			if !read.open && !w[i].Target().Never {
-				f.confluent, f.demand = "ITEM_REMOVED_FROM_CLOSED_CONTENT_MODEL", demanding(solver.Never)
+				f.confluent, f.demand = "ITEM_REMOVED_FROM_CLOSED_CONTENT_MODEL", solver.Never
 			}
 			d.note(&itemRemoved, p, f)
 		}

@@ -88,14 +88,15 @@ func (d *differ) matchBranches(w, r shape, written, read []shape) (gone, fresh [
 	var changed []int
 	for i, branch := range written {
 		twins := unchanged[branch.node.Digest]
-		if k := slices.IndexFunc(twins, func(j int) bool { return m.partner[j] < 0 && branch.identical(read[j]) }); k >= 0 {
+		if k := slices.IndexFunc(twins, func(j int) bool { return branch.identical(read[j]) }); k >= 0 {
 			m.partner[twins[k]] = i
+			twins[k], unchanged[branch.node.Digest] = twins[0], twins[1:]
 		} else {
 			changed = append(changed, i)
 		}
 	}
 	for _, i := range changed {
-		if !m.place(i, make([]bool, len(read))) {
+		if d.probes -= len(read) / 64; d.probes < 0 || !m.place(i, make([]bool, len(read))) {
 			gone = append(gone, written[i])
 		}
 	}
@@ -143,6 +144,9 @@ func (m *matching) place(i int, tried []bool) bool {
 
 // leftovers notes the branches of w and r that have no match, pairing those that look like edits of each other.
 func (d *differ) leftovers(w, r shape, gone, fresh []shape, onRemoved, onAdded string) {
+	if d.probes < 0 {
+		return // the caller gives up
+	}
 	p := pair{w.node, r.node}
 	fresh = slices.Clone(fresh)
 	for _, branch := range gone {
@@ -190,7 +194,10 @@ func (d *differ) leftovers(w, r shape, gone, fresh []shape, onRemoved, onAdded s
 func (d *differ) mostSimilar(branch shape, candidates []shape) int {
 	best, bestScore := -1, 0
 	for j, candidate := range candidates {
-		if d.probes--; d.probes < 0 || !branch.alike(candidate) {
+		if d.probes -= 1 + len(branch.node.Properties)/16; d.probes < 0 {
+			break
+		}
+		if !branch.alike(candidate) {
 			continue
 		}
 		score := 1

@@ -277,12 +277,14 @@ func (d *differ) patternProperties(p pair) {
 			d.note(&patternPropertyEdited, p, f)
 		}
 	}
+	var uncovered *node
+	if others := restricting(cmp.Or(p.read.AdditionalProperties, p.read.UnevaluatedProperties)); others != nil && len(before) > 0 {
+		uncovered = forOtherProperties(p.read, others)
+	}
 	for _, w := range p.written.PatternProperties {
 		if before[w.Pattern.Source] != nil {
 			f := finding{keyword: "patternProperties", name: w.Pattern.Source, old: jsonschema.Excerpt(w.Schema.Source)}
-			if others := restricting(cmp.Or(p.read.AdditionalProperties, p.read.UnevaluatedProperties)); others != nil {
-				f.demand = forOtherProperties(p.read, others)
-			}
+			f.demand = uncovered
 			d.note(&patternPropertyEdited, p, f)
 		}
 	}

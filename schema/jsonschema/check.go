@@ -2,6 +2,7 @@ package jsonschema
 
 import (
 	"errors"
+	"time"
 	"unicode/utf8"
 
 	"github.com/registryd/registryd/internal/jsontree"
@@ -33,7 +34,8 @@ const (
 	maxNesting    = 20_000
 	rememberAfter = 10_000
 	// backtrackingSteps is the price of a match that is not known to take linear time.
-	backtrackingSteps = 50
+	backtrackingSteps   = 50
+	stepsPerMillisecond = 100
 )
 
 var (
@@ -178,13 +180,18 @@ func (c *Checker) match(p *Pattern, s string) bool {
 		return false
 	}
 	if p.backtracking != nil {
-		c.Steps -= backtrackingSteps
+		defer c.chargeSince(time.Now())
 	}
 	matched, err := p.Match(s)
 	if err != nil {
 		c.err, c.Steps = err, 0
 	}
 	return matched
+}
+
+// chargeSince makes slow matches use up the budget too. Quick ones have a fixed price, so that their outcome does not vary.
+func (c *Checker) chargeSince(start time.Time) {
+	c.Steps -= backtrackingSteps + int(time.Since(start)/time.Millisecond)*stepsPerMillisecond
 }
 
 // child checks the item or member of v at a position.
@@ -210,13 +217,8 @@ func (c *Checker) array(n *Node, v *jsontree.Value, evaluated []bool) bool {
 			return false
 		}
 	}
-	if n.UniqueItems {
-		items := NewValueSet(v.Items...)
-		for i := range v.Items {
-			if items.first(&v.Items[i]) != &v.Items[i] {
-				return c.fail(n, v, "uniqueItems", "")
-			}
-		}
+	if n.UniqueItems && !NewValueSet(v.Items...).distinct() {
+		return c.fail(n, v, "uniqueItems", "")
 	}
 	if n.Contains == nil {
 		return true
@@ -322,6 +324,9 @@ func (c *Checker) inPlace(n *Node, v *jsontree.Value, evaluated []bool) bool {
 // branches counts the branches that accept v, up to enough. If there is none, the failure
 // is that of the only branch that is meant for such a value, or else that of the union.
 func (c *Checker) branches(n *Node, branches []*Node, v *jsontree.Value, evaluated []bool, enough int) (matches int) {
+	if n.Choices != nil && n.Choices.Has(v) {
+		return 1
+	}
 	var nearest failure
 	near := 0
 	for _, branch := range branches {

@@ -66,6 +66,9 @@ func compile(s *Schema, dropped map[Requirement]bool) *problem {
 	}
 	c.cutReferenceLoops()
 	setDigests(c.units)
+	for _, n := range s.Nodes {
+		n.Choices = n.choices()
+	}
 	return c.problem
 }
 

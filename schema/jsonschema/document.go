@@ -2,7 +2,6 @@ package jsonschema
 
 import (
 	"net/url"
-	"slices"
 	"strings"
 
 	"github.com/registryd/registryd/internal/jsontree"
@@ -169,9 +168,11 @@ func Scan(text string) (schema.Links, error) {
 	if d.top.id != "" {
 		links.Defines = []string{d.top.id}
 	}
+	needed := map[string]bool{}
 	for _, ref := range d.refs {
 		address, _, _ := strings.Cut(ref.text, "#")
-		if address != "" && d.byID[join(ref.base.id, address)] == nil && draftOf(address) == 0 && !slices.Contains(links.Needs, address) {
+		if address != "" && d.byID[join(ref.base.id, address)] == nil && draftOf(address) == 0 && !needed[address] {
+			needed[address] = true
 			links.Needs = append(links.Needs, address)
 		}
 	}

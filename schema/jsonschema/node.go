@@ -1,6 +1,7 @@
 package jsonschema
 
 import (
+	"cmp"
 	"iter"
 	"slices"
 	"strings"
@@ -56,6 +57,8 @@ type Node struct {
 
 	AllOf, AnyOf, OneOf []*Node
 	Not, If, Then, Else *Node
+	// Choices is set if the node's one union is long and only lists distinct values, each in a branch of its own.
+	Choices *ValueSet
 
 	// keywords counts the validation keywords. The two maps exist only for long lists.
 	keywords       int
@@ -155,6 +158,26 @@ func (n *Node) Requires(name string) bool {
 		return n.requiredNames[name]
 	}
 	return slices.Contains(n.Required, name)
+}
+
+// choices returns the value for the Choices field.
+func (n *Node) choices() *ValueSet {
+	if (n.AnyOf == nil) == (n.OneOf == nil) || len(n.AnyOf)+len(n.OneOf) <= shortList {
+		return nil
+	}
+	var values []jsontree.Value
+	for _, branch := range slices.Concat(n.AnyOf, n.OneOf) {
+		branch = branch.Target()
+		set := cmp.Or(branch.Const, branch.Enum)
+		if set == nil || len(set.Values) != 1 || branch.keywords != 1+min(int(branch.Types), 1) || !branch.Types.Allows(TypeOf(&set.Values[0])) {
+			return nil
+		}
+		values = append(values, set.Values[0])
+	}
+	if set := NewValueSet(values...); set.distinct() {
+		return set
+	}
+	return nil
 }
 
 // InPlace yields the subschemas that apply to the same value as n, whether or not they must hold.

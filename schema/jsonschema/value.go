@@ -122,6 +122,15 @@ func NewValueSet(values ...jsontree.Value) *ValueSet {
 // Has reports whether the set holds a value equal to v.
 func (s *ValueSet) Has(v *jsontree.Value) bool { return s.first(v) != nil }
 
+func (s *ValueSet) distinct() bool {
+	for i := range s.Values {
+		if s.first(&s.Values[i]) != &s.Values[i] {
+			return false
+		}
+	}
+	return true
+}
+
 // first returns the earliest value that is equal to v, or nil.
 func (s *ValueSet) first(v *jsontree.Value) *jsontree.Value {
 	if s.byHash != nil {

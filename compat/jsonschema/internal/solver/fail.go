@@ -30,8 +30,10 @@ func (x *search) failOwnType(n *node, yield func(way) bool) bool {
 	}
 }
 
-// stated reports whether some node that holds passes a test.
-func (x *search) stated(test func(*node) bool) bool { return slices.ContainsFunc(x.holds, test) }
+// stated reports whether some node that holds passes a test. Without budget it says yes, which ends the search sooner.
+func (x *search) stated(test func(*node) bool) bool {
+	return !x.spend(len(x.holds)/16) || slices.ContainsFunc(x.holds, test)
+}
 
 func failCount(r jsonschema.Range, within func(jsonschema.Range) *node, yield func(way) bool) bool {
 	return (r.Min == nil || *r.Min == 0 || yield(holding(within(jsonschema.Range{Max: new(*r.Min - 1)})))) &&
@@ -83,7 +85,7 @@ func (x *search) failOneOf(n *node, yield func(way) bool) bool {
 	if !yield(way{fail: n.OneOf}) {
 		return false
 	}
-	if x.tagged(n) {
+	if n.Choices != nil || x.tagged(n) {
 		return true
 	}
 	possible := slices.DeleteFunc(slices.Clone(n.OneOf), func(branch *node) bool {

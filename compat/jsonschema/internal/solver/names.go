@@ -96,7 +96,7 @@ func (m *namer) gather(n *node) {
 		m.mention(d.Required...)
 	}
 	test := func(t *node) {
-		if t != nil && !slices.ContainsFunc(m.tests, func(other *node) bool { return same(t, other) }) {
+		if t != nil && m.spend(len(m.tests)/16) && !slices.ContainsFunc(m.tests, func(other *node) bool { return same(t, other) }) {
 			m.tests = append(m.tests, t)
 		}
 	}

@@ -154,6 +154,7 @@ func (x *search) failOtherProperties(n *node, yield func(way) bool) bool {
 	}
 	var unmatched goal
 	for _, p := range n.PatternProperties {
+		x.spend(len(n.PatternProperties) / 64)
 		unmatched.reject = append(unmatched.reject, x.patternNode(p.Pattern))
 		repeated := func(q jsonschema.PatternProperty) bool {
 			return q.Pattern.Source == p.Pattern.Source && x.within(q.Schema, p.Schema)
@@ -185,6 +186,7 @@ func exemptIf(exempt bool) evaluation {
 
 func (x *search) failDependencies(n *node, yield func(way) bool) bool {
 	for _, d := range n.Dependencies {
+		x.spend(len(n.Dependencies) / 64)
 		repeated := func(e jsonschema.Dependency) bool {
 			return e.Name == d.Name && same(e.Schema, d.Schema) && slices.Equal(e.Required, d.Required)
 		}

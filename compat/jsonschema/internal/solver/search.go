@@ -158,6 +158,7 @@ func (x *search) demand(n *node, accepted bool) bool {
 
 func (x *search) hold(n *node) bool {
 	x.holds = append(x.holds, n)
+	x.spend((len(n.Prefix) + len(n.AnyOf) + len(n.OneOf)) / 16)
 	if n.If != nil {
 		x.pending = append(x.pending, duty{kind: meetConditional, node: n})
 	}
@@ -268,7 +269,7 @@ func (x *search) ways(d duty) iter.Seq[way] {
 		default:
 			for i, branch := range d.branches() {
 				w := holding(branch)
-				if d.kind == pickOneOf && !x.tagged(n) {
+				if d.kind == pickOneOf && !x.tagged(n) && x.spend(len(n.OneOf)/16) {
 					w.fail = slices.Concat(n.OneOf[:i], n.OneOf[i+1:])
 				}
 				if !yield(w) {
@@ -338,7 +339,7 @@ func (x *search) listed() (values []jsontree.Value, finite bool) {
 		return booleans, true
 	}
 	for _, n := range x.holds {
-		for _, set := range []*jsonschema.ValueSet{n.Const, n.Enum} {
+		for _, set := range []*jsonschema.ValueSet{n.Const, n.Enum, n.Choices} {
 			if set != nil && (!finite || len(set.Values) < len(values)) {
 				values, finite = set.Values, true
 			}
@@ -350,7 +351,6 @@ func (x *search) listed() (values []jsontree.Value, finite bool) {
 func (x *search) firstFit(values []jsontree.Value) (result Result) {
 	for i := range values {
 		if v := &values[i]; jsonschema.TypeOf(v) == x.kind {
-			x.checker.Steps += len(x.accept) + len(x.reject) - 1 // a long enum is one node, yet must fit in the budget
 			if result.Outcome = max(result.Outcome, x.fit(v)); result.Outcome == Found {
 				return Result{Found, *v, len(jsonschema.AppendValue(nil, v))}
 			}

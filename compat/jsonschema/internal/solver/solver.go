@@ -75,7 +75,7 @@ type Solver struct {
 
 // Budget returns the steps that work on two schemas may take.
 func Budget(writer, reader *jsonschema.Schema) int {
-	return 500_000 + 200*(len(writer.Nodes)+len(reader.Nodes))
+	return min(500_000+60*(len(writer.Nodes)+len(reader.Nodes))+len(writer.Text())+len(reader.Text()), 10_000_000)
 }
 
 // New returns a solver for the nodes of two schemas, and for nodes that the caller builds from them.
