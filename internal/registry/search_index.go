@@ -104,19 +104,30 @@ func (x *nameIndex) add(v *View, entries []*catalog.Entry) error {
 		return err
 	}
 	for _, e := range entries {
-		results, err := v.parseStored([]*catalog.Entry{e})
+		names, err := v.namesOf(e)
 		if err != nil {
 			return err
-		}
-		names := ""
-		if results[0].err == nil {
-			names = namesIn(results[0].schema)
 		}
 		x.mutex.Lock()
 		x.names[e] = names
 		x.mutex.Unlock()
 	}
 	return nil
+}
+
+// namesOf returns "" for a schema that does not parse.
+func (v *View) namesOf(e *catalog.Entry) (string, error) {
+	// An imported text may meet a parser here first, and outside a request a panic would end the process.
+	defer func() {
+		if p := recover(); p != nil {
+			v.registry.options.Log.Error("indexing a schema panicked", "context", e.Context, "id", e.ID(), "panic", p)
+		}
+	}()
+	results, err := v.parseStored([]*catalog.Entry{e})
+	if err != nil || results[0].err != nil {
+		return "", err
+	}
+	return namesIn(results[0].schema), nil
 }
 
 func namesIn(s schema.Schema) string {

@@ -46,7 +46,11 @@ func (r *request) decodeRecord(d *decoding) error {
 		return err
 	}
 	d.Writer, d.GUID = &writer, string(registry.AppendGUID(nil, writer.GUID))
-	d.Source = newBlock(readable(writer.Type, writer.Text), linesPerPage)
+	stored, err := r.withSource(writer)
+	if err != nil {
+		return err
+	}
+	d.Source = newBlock(stored.text(), linesPerPage)
 	parsed, err := r.view.Parse(writer)
 	if err != nil {
 		return err

@@ -58,9 +58,18 @@ type version struct {
 	submitted string
 }
 
-func (r *request) open(stub registry.Stub) (v version, err error) {
-	if v.Record, err = r.view.Fill(stub); err != nil || r.view.Stale {
-		return v, err
+func (r *request) open(stub registry.Stub) (version, error) {
+	record, err := r.view.Fill(stub)
+	if err != nil {
+		return version{}, err
+	}
+	return r.withSource(record)
+}
+
+func (r *request) withSource(record registry.Record) (version, error) {
+	v := version{Record: record}
+	if r.view.Stale { // only the database has sources
+		return v, nil
 	}
 	stored, err := r.view.Stored(v.Record)
 	if err == nil {
