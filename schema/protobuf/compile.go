@@ -1,6 +1,8 @@
 package protobuf
 
 import (
+	"slices"
+
 	"github.com/bufbuild/protocompile/ast"
 	"github.com/bufbuild/protocompile/linker"
 	"github.com/bufbuild/protocompile/options"
@@ -38,6 +40,11 @@ func link(parsed parser.Result, types *Types, handler *reporter.Handler) error {
 	defer func() { file.Dependency, file.PublicDependency = paths, public }()
 	file.Dependency, file.PublicDependency, file.WeakDependency = nil, nil, nil
 
+	defer hideSyntheticOneofs(file)()
+	if err := checkOneofs(file); err != nil {
+		return err
+	}
+
 	var imports linker.Files
 	table := &linker.Symbols{}
 	if len(types.symbols) > 0 {
@@ -56,6 +63,26 @@ func link(parsed parser.Result, types *Types, handler *reporter.Handler) error {
 		return err
 	}
 	return linked.ValidateOptions(handler, table)
+}
+
+// hideSyntheticOneofs takes out the oneof behind each optional field of proto3 until restore is
+// called, because the linker goes through all of a message's fields for each oneof.
+func hideSyntheticOneofs(file *descriptorpb.FileDescriptorProto) (restore func()) {
+	var undo []func()
+	eachMessage("", file.GetMessageType(), func(_ protoreflect.FullName, m *descriptorpb.DescriptorProto) {
+		for _, f := range m.GetField() {
+			if f.GetProto3Optional() && f.OneofIndex != nil {
+				index, oneofs := f.OneofIndex, m.OneofDecl
+				f.OneofIndex, m.OneofDecl = nil, oneofs[:len(oneofs)-1] // they come last
+				undo = append(undo, func() { f.OneofIndex, m.OneofDecl = index, oneofs })
+			}
+		}
+	})
+	return func() {
+		for _, step := range slices.Backward(undo) {
+			step()
+		}
+	}
 }
 
 var emptyFile = must(protodesc.NewFile(&descriptorpb.FileDescriptorProto{Name: new("imports")}, nil))

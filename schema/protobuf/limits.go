@@ -7,12 +7,16 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"google.golang.org/protobuf/reflect/protoreflect"
+	"google.golang.org/protobuf/types/descriptorpb"
+
 	"github.com/registryd/registryd/schema"
 )
 
 const (
 	// maxNameParts bounds dotted names: an option's name nests values as brackets do.
 	maxNameParts = 200
+	maxOneofs    = 2000
 	// hyphenMask stands for a hyphen in a name, which Confluent allows and no descriptor can hold.
 	hyphenMask = "_x2d_"
 )
@@ -96,6 +100,16 @@ func checkNameSizes(tree *node, textSize int) error {
 		return errors.New("the full names of the file's elements exceed the limit of 32 times its size: shorten the package or the names of messages")
 	}
 	return nil
+}
+
+// checkOneofs bounds the linker's work, which is a message's fields times its oneofs.
+func checkOneofs(file *descriptorpb.FileDescriptorProto) (err error) {
+	eachMessage("", file.GetMessageType(), func(name protoreflect.FullName, m *descriptorpb.DescriptorProto) {
+		if len(m.GetOneofDecl()) > maxOneofs {
+			err = fmt.Errorf("the message %s has more oneofs than the limit of %d", name, maxOneofs)
+		}
+	})
+	return err
 }
 
 func maskHyphens(text string) string {

@@ -356,6 +356,25 @@ func TestImports(t *testing.T) {
 	}
 }
 
+func TestOneofLimit(t *testing.T) {
+	var body strings.Builder
+	for i := range 2001 {
+		fmt.Fprintf(&body, "oneof o%d { bool f%[1]d = %[1]d; }", i+1)
+	}
+	if _, err := protobuf.Parse(proto3+"message M {"+body.String()+"}", schema.Options{}); err == nil || !strings.Contains(err.Error(), "limit of 2000") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestOptionalFieldsKeepTheirOneofs(t *testing.T) {
+	m := parse(t, proto3+`message M { optional int32 a = 1; oneof o { int32 b = 2; } optional int32 c = 3; }`).File().Messages().Get(0)
+	for name, want := range map[protoreflect.Name]protoreflect.Name{"a": "_a", "b": "o", "c": "_c"} {
+		if got := m.Fields().ByName(name).ContainingOneof(); got == nil || got.Name() != want {
+			t.Errorf("%s is in %v", name, got)
+		}
+	}
+}
+
 func TestOptionNamesAsJavaPrintsThem(t *testing.T) {
 	s := parse(t, `syntax = "proto3"; package io.confluent.shop; import "confluent/meta.proto";
 		message M { string a = 1 [(confluent.field_meta) = {tags: ["PII"]}]; }`)
