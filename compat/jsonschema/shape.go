@@ -130,8 +130,13 @@ func (s shape) branches() (list []shape) {
 	case formOneOf:
 		nodes = n.OneOf
 	}
+	// Confluent counts a branch once, however often it is written.
+	last := make(map[uint64]*node, len(nodes))
 	for _, n := range nodes {
-		list = append(list, shapeOf(n))
+		n = n.Target()
+		if twin := last[n.Digest]; twin == nil || !jsonschema.Equal(twin.Source, n.Source) {
+			last[n.Digest], list = n, append(list, shapeOf(n))
+		}
 	}
 	return list
 }
