@@ -139,14 +139,13 @@ func (p page) says(phrases ...string) page {
 	return p
 }
 
-func (p page) lacks(phrases ...string) page {
+func (p page) lacks(phrases ...string) {
 	p.t.Helper()
 	for _, phrase := range phrases {
 		if strings.Contains(p.Body.String(), phrase) || strings.Contains(p.text(), phrase) {
 			p.t.Errorf("%.200s shows %q", p.target, phrase)
 		}
 	}
-	return p
 }
 
 func (p page) links() (links []string) {
