@@ -142,6 +142,9 @@ func (c *comparison) addedField(p *pair, written fieldSet, r field) {
 
 // field compares two fields with one number.
 func (c *comparison) field(p *pair, w, r field) {
+	if c.opts.Brief && plainAndAlike(w, r) {
+		return
+	}
 	if !p.written.IsMapEntry() {
 		c.annotations(p, w, r)
 	}
@@ -152,6 +155,13 @@ func (c *comparison) field(p *pair, w, r field) {
 	if w.Message() == nil && !required(w) && !w.IsList() && !r.IsList() && !p.written.IsMapEntry() && !sameDefault(w, r) {
 		c.note(&defaultChanged, finding{in: p, written: w, wanted: r, old: defaultText(w), new: defaultText(r)})
 	}
+}
+
+// plainAndAlike is the common case, in which nothing can break.
+func plainAndAlike(w, r field) bool {
+	kind := w.Kind()
+	return kind == r.Kind() && kind != protoreflect.EnumKind && familyOf(kind) != 0 &&
+		w.Cardinality() == r.Cardinality() && !w.HasDefault() && !r.HasDefault()
 }
 
 // label returns the label that a field's declaration shows, which is what Confluent compares.

@@ -86,6 +86,7 @@ func (c *comparison) types(p *pair, w, r field) bool {
 			note(&encodingChanged, name, show[1])
 		case show[0].number == 0 && (familyOf(r.Kind()) == zigzag || p.written.IsMapEntry() && familyOf(r.Kind()) != textual) && p.confluent:
 			note(&typeRefused, name) // a closed enum of nothing but zero
+			return true
 		default:
 			note(&encodingChanged, name, show[0])
 		}

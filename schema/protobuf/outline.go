@@ -40,7 +40,8 @@ func (s *Schema) findPlaces() map[protoreflect.FullName]place {
 		lines = append(lines, line)
 		line += strings.Count(info.RawText(), "\n")
 	}
-	places := map[protoreflect.FullName]place{s.tree.pkg(): {line: lines[s.tree.first]}}
+	tree := treeOf(file)
+	places := map[protoreflect.FullName]place{tree.pkg(): {line: lines[tree.first]}}
 	var visit func(scope protoreflect.FullName, n *node)
 	visit = func(scope protoreflect.FullName, n *node) {
 		for _, child := range n.children {
@@ -63,7 +64,7 @@ func (s *Schema) findPlaces() map[protoreflect.FullName]place {
 			}
 		}
 	}
-	visit(s.tree.pkg(), s.tree)
+	visit(tree.pkg(), tree)
 	return places
 }
 
@@ -97,7 +98,8 @@ func docOf(file *ast.FileNode, n *node, lines []int) string {
 // Outline lists the messages, nested ones too and the first one first, and then the enums and services.
 func (s *Schema) Outline() []schema.Element {
 	o := outliner{Schema: s, places: s.places.get(s.findPlaces)}
-	o.scope(s.tree.pkg(), foldMapEntries(s.tree, everyEntry))
+	tree := s.whole().tree
+	o.scope(tree.pkg(), foldMapEntries(tree, everyEntry))
 	return append(o.messages, o.others...)
 }
 

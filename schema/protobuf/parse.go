@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -33,7 +34,32 @@ func Parse(text string, opts schema.Options) (_ *Schema, err error) {
 	if err := s.parse(opts); err != nil {
 		return nil, s.explain(err)
 	}
+	s.name = s.firstMessage()
+	if opts.Lenient {
+		s.shrink()
+	}
 	return s, nil
+}
+
+// shrink drops what only printing needs. Stored schemas are kept by the thousand, and mostly compared.
+func (s *Schema) shrink() {
+	s.text.get(func() string {
+		if text := s.printed(); text != s.source {
+			return text
+		}
+		return s.source
+	})
+	s.Fingerprint()
+	s.tree, s.compiled, s.normalized = nil, nil, lazy[string]{}
+}
+
+// whole returns the schema with what shrink dropped, by parsing it again.
+func (s *Schema) whole() *Schema {
+	if s.tree != nil {
+		return s
+	}
+	again := &Schema{source: s.source, fromDescriptor: s.fromDescriptor, hyphenated: s.hyphenated, references: s.references, overrides: s.overrides}
+	return must(again, again.parse(schema.Options{Lenient: true, MaxDepth: math.MaxInt}))
 }
 
 func (s *Schema) parse(opts schema.Options) error {

@@ -356,6 +356,19 @@ func TestImports(t *testing.T) {
 	}
 }
 
+func TestStoredSchemaPrintsTheSame(t *testing.T) {
+	stored, err := protobuf.Parse(everything, schema.Options{Lenient: true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	prints := func(s *protobuf.Schema) string {
+		return fmt.Sprint(s.Name(), s.Text(), s.Normalized(), s.Fingerprint(), s.Render("serialized"), s.Render("ignore_extensions"), s.Outline(), s.Line(s.File()))
+	}
+	if got, want := prints(stored), prints(parse(t, everything)); got != want {
+		t.Errorf("%s\nwant\n%s", got, want)
+	}
+}
+
 func TestOneofLimit(t *testing.T) {
 	var body strings.Builder
 	for i := range 2001 {

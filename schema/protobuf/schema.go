@@ -29,7 +29,9 @@ type Schema struct {
 	source         string
 	fromDescriptor bool
 	hyphenated     bool
-	tree           *node
+	name           string
+	// tree and compiled are nil after shrink.
+	tree *node
 
 	references []dependency
 	// overrides says that some reference, at any depth, has the path of a built-in file.
@@ -44,6 +46,7 @@ type Schema struct {
 	unusable error
 
 	text, normalized lazy[string]
+	serialized       lazy[string]
 	fingerprint      lazy[schema.Fingerprint]
 	symbols          lazy[symbols]
 	places           lazy[map[protoreflect.FullName]place]
@@ -71,7 +74,9 @@ func (s *Schema) Unusable() error { return s.unusable }
 func (s *Schema) Type() schema.Type { return schema.Protobuf }
 
 // Name returns the full name of the first message, or "".
-func (s *Schema) Name() string {
+func (s *Schema) Name() string { return s.name }
+
+func (s *Schema) firstMessage() string {
 	for _, n := range s.tree.children {
 		if n.kind == messageNode {
 			return s.unmask(string(s.tree.pkg().Append(protoreflect.Name(n.name))))
@@ -81,13 +86,13 @@ func (s *Schema) Name() string {
 }
 
 // Text returns the canonical print, which has no comments.
-func (s *Schema) Text() string {
-	return s.text.get(func() string { return s.unmask(printFile(s.tree)) })
-}
+func (s *Schema) Text() string { return s.text.get(s.printed) }
+
+func (s *Schema) printed() string { return s.unmask(printFile(s.tree)) }
 
 // Normalized returns the print with full type names, maps as map<>, and all but the types sorted.
 func (s *Schema) Normalized() string {
-	return s.normalized.get(func() string { return s.unmask(printFile(s.normalTree())) })
+	return s.normalized.get(func() string { return s.unmask(printFile(s.whole().normalTree())) })
 }
 
 // Render returns the file as a descriptor in base64 ("serialized"), or as text without
@@ -95,11 +100,13 @@ func (s *Schema) Normalized() string {
 func (s *Schema) Render(format string) string {
 	switch {
 	case format == "ignore_extensions":
-		return s.unmask(printFile(withoutExtensions(s.tree)))
-	case format == "serialized" && s.compiled != nil:
-		if encoded, err := (proto.MarshalOptions{Deterministic: true, AllowPartial: true}).Marshal(s.compiled); err == nil {
+		return s.unmask(printFile(withoutExtensions(s.whole().tree)))
+	case format == "serialized" && s.file != nil:
+		return s.serialized.get(func() string {
+			// What was compiled can be marshaled.
+			encoded, _ := proto.MarshalOptions{Deterministic: true, AllowPartial: true}.Marshal(s.whole().compiled)
 			return base64.StdEncoding.EncodeToString(encoded)
-		}
+		})
 	}
 	return ""
 }
