@@ -2,6 +2,7 @@ package client
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"sync"
 	"time"
@@ -118,11 +119,15 @@ func (c *Client) fetch(ctx context.Context, key schemaKey) (*Definition, error) 
 		c.schemas.addMiss(key, miss{err, time.Now().Add(c.missTTL)})
 		return nil, err
 	}
-	if err != nil {
-		return nil, fmt.Errorf("fetching schema %v: %w", key.frame, err)
+	var d *Definition
+	if err == nil {
+		d, err = c.newResolver().resolve(ctx, v, key.scope)
 	}
-	d, err := c.newResolver().resolve(ctx, v, key.scope)
 	if err != nil {
+		// An expired token or a wrong URL says nothing about the record, so a consumer must not skip it.
+		if !errors.Is(err, ErrUnavailable) {
+			err = fmt.Errorf("%w: %w", ErrUnavailable, err)
+		}
 		return nil, fmt.Errorf("fetching schema %v: %w", key.frame, err)
 	}
 	c.remember(key, d)

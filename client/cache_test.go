@@ -2,13 +2,14 @@ package client_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
-	"strings"
 	"sync"
 	"testing"
 	"time"
 
+	"github.com/registryd/registryd/api"
 	"github.com/registryd/registryd/client"
 )
 
@@ -70,11 +71,12 @@ func TestMissesAreRememberedBriefly(t *testing.T) {
 	}
 }
 
-func TestWrongURLIsNotAnUnknownID(t *testing.T) {
-	_, err := connect(t, newStub(t, http.NotFound).URL).Definition(t.Context(), "", client.Frame{ID: 9})
-	wantError(t, err, nil, "404")
-	if strings.Contains(err.Error(), client.ErrUnknownID.Error()) {
-		t.Errorf("a consumer would skip this record: %v", err)
+func TestRefusedFetchIsNotTheRecordsFault(t *testing.T) {
+	for code, node := range map[api.Code]http.HandlerFunc{404: http.NotFound, 401: answer(401, `{"error_code":401,"message":"expired"}`)} {
+		_, err := connect(t, newStub(t, node).URL).Definition(t.Context(), "", client.Frame{ID: 9})
+		if wantError(t, err, client.ErrUnavailable); errors.Is(err, client.ErrUnknownID) || client.Code(err) != code {
+			t.Errorf("got %v with the code %d, want %d", err, client.Code(err), code)
+		}
 	}
 }
 

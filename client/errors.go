@@ -10,7 +10,8 @@ import (
 
 // Errors of the registry, for errors.Is. Any refusal is also an [*api.Error]: see [Code].
 var (
-	// ErrUnavailable: no node gave an answer. The same call may work later.
+	// ErrUnavailable: no node gave an answer, or a record's schema could not be fetched for any
+	// reason but an unknown ID. The same call may work later.
 	ErrUnavailable = errors.New("registry unavailable")
 	// ErrStale: under [RefuseStale], the registry could only answer from memory. It comes with ErrUnavailable.
 	ErrStale = errors.New("the registry's database is away, so its answer may be out of date")

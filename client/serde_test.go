@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"reflect"
 	"slices"
+	"sync/atomic"
 	"testing"
 
 	"github.com/registryd/registryd/api"
@@ -130,13 +131,19 @@ func TestKnownIDsOutliveTheRegistry(t *testing.T) {
 	registry := registrytest.New(t)
 	old := encode(t, newSerde[Behavior](t, connect(t, registry.URL), "behavior-value"), books)
 	target, _ := url.Parse(registry.URL)
-	proxy := newStub(t, httputil.NewSingleHostReverseProxy(target).ServeHTTP)
+	var down atomic.Bool
+	proxy := newStub(t, func(w http.ResponseWriter, r *http.Request) {
+		if down.Load() {
+			hangUp(w, r)
+		}
+		httputil.NewSingleHostReverseProxy(target).ServeHTTP(w, r)
+	})
 	c := connect(t, proxy.URL)
 	s := newSerde[BehaviorV2](t, c, "behavior-value")
 	want := BehaviorV2{Channel: "web", UserID: 1, Rating: 0.5}
 	wantDecoded(t, s.Decoder, old, want)
 
-	proxy.Config.Handler = http.HandlerFunc(hangUp)
+	down.Store(true)
 	wantDecoded(t, s.Decoder, old, want)
 	wantDecoded(t, newDecoder[BehaviorV2](t, c), encode(t, s, want), want)
 	err := decodeError(t, s.Decoder, client.Frame{ID: 99}.Append(nil))
