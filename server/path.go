@@ -11,6 +11,12 @@ import (
 	"github.com/registryd/registryd/internal/subject"
 )
 
+// errNoContextPrefix keeps a push or an import from landing in the default context unnoticed.
+var errNoContextPrefix = &api.Error{
+	Code:    api.BadRequest,
+	Message: "This call spans all contexts. Take /contexts/NAME out of the URL, and write subjects as :.NAME:subject.",
+}
+
 // canonicalPath prepares a URL for routing. The router gets the path still escaped, so that a
 // subject may hold "%2F", without empty segments, and with a /contexts/{name} prefix moved into the subject.
 func canonicalPath(next echo.HandlerFunc) echo.HandlerFunc {
@@ -25,6 +31,9 @@ func canonicalPath(next echo.HandlerFunc) echo.HandlerFunc {
 				context, err := parseContext(unescape(segments[1]))
 				if err != nil {
 					return err
+				}
+				if segments[2] == "api" && !slices.Contains(segments[2:], "subjects") {
+					return errNoContextPrefix
 				}
 				segments = intoContext(context, segments[2:], u)
 			}

@@ -6,8 +6,11 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/registryd/registryd/api"
+	"github.com/registryd/registryd/internal/registry"
+	"github.com/registryd/registryd/storage"
 )
 
 func TestOneSchemaHasOneID(t *testing.T) {
@@ -196,4 +199,41 @@ func TestOfConflictingRegistrationsOneWins(t *testing.T) {
 			t.Errorf("%d conflicting schemas got in, and equal ones got the IDs %v", winners, ids)
 		}
 	})
+}
+
+func TestAskingForTheLatestVersionIsIdempotent(t *testing.T) {
+	onEachDatabase(t, func(_ *testing.T, n *node) {
+		first := record("R", "a:int")
+		n.register("s", first).ok()
+		n.register("s", record("R", "a:int", "b:int=0")).ok()
+		n.register("s", first, `"version":-1`).has(`{"version":3}`)
+		n.register("s", first, `"version":-1`).has(`{"version":3}`)
+	})
+}
+
+func TestAGUIDIsReadInTheContextThatAsks(t *testing.T) {
+	onEachDatabase(t, func(t *testing.T, n *node) {
+		var guid string
+		for context, field := range map[string]string{"": "plain:int", ":.dev:": "dev:string"} {
+			n.register(context+"part", record("Part", field)).ok()
+			guid = parse[api.Version](t, n.register(context+"whole", record("Whole", "p:Part"), refersTo("Part", "part", 1)).ok().body).GUID
+		}
+		n.do("GET /schemas/guids/" + guid + "?format=resolved").says("plain")
+		n.do("GET /contexts/dev/schemas/guids/" + guid + "?format=resolved").says("dev")
+		n.do("GET /contexts/other/schemas/guids/" + guid + "?format=resolved").says("plain")
+	})
+}
+
+func TestALookupThatCannotReadASubjectIsNotAMiss(t *testing.T) {
+	t.Parallel()
+	n := start(t, Config{Database: storage.Memory, Registry: registry.Options{CacheBytes: 1}})
+	n.register(":.dev:s", `"int"`).ok()
+	if err := n.server.store.Close(); err != nil {
+		t.Fatal(err)
+	}
+	// The cache drops the text in its own time.
+	for deadline := time.Now().Add(10 * time.Second); n.do("GET /contexts/dev/schemas/ids/1").status == http.StatusOK && time.Now().Before(deadline); {
+		time.Sleep(time.Millisecond)
+	}
+	n.do("POST /subjects/s", body(`"int"`)).fails(int(api.Unavailable))
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/registryd/registryd/api"
 	"github.com/registryd/registryd/internal/registry"
+	"github.com/registryd/registryd/internal/subject"
 	"github.com/registryd/registryd/schema"
 )
 
@@ -115,12 +116,12 @@ func subjectsOfID(c *call) error {
 }
 
 func getByGUID(c *call) error {
-	guid := unescape(c.Param("guid"))
+	guid, context := unescape(c.Param("guid")), subject.Context(c.query("subject"))
 	v := c.registry.Recall(c.ctx(), c.caller)
-	record, err := v.ByGUID(guid)
-	if c.stale = v.Stale; err != nil {
+	record, err := v.ByGUIDIn(context, guid)
+	if c.stale = v.Stale; err != nil || len(record.References) > 0 && subject.Context(record.Subject) != context {
 		v = c.view()
-		if record, err = v.ByGUID(guid); err != nil {
+		if record, err = v.ByGUIDIn(context, guid); err != nil {
 			return err
 		}
 	}

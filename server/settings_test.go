@@ -103,3 +103,29 @@ func TestContextsHaveTheirOwnIDs(t *testing.T) {
 		n.register(":.dev:c", `"long"`).has(`{"id":3}`)
 	})
 }
+
+func TestAnAliasOnAContextRedirectsNoID(t *testing.T) {
+	onEachDatabase(t, func(_ *testing.T, n *node) {
+		n.register("s", `"int"`).has(`{"id":1}`)
+		n.register(":.dev:s", `"string"`).has(`{"id":1}`)
+		n.do("PUT /config", `{"alias":":.dev:s"}`).ok()
+		n.do("PUT /config/:.dev:", `{"alias":":.:s"}`).ok()
+		n.do("GET /schemas/ids/1/schema").is(`"int"`)
+		n.do("GET /contexts/dev/schemas/ids/1/schema").is(`"string"`)
+	})
+}
+
+func TestImportModeTakesAnIDInAnySpelling(t *testing.T) {
+	onEachDatabase(t, func(_ *testing.T, n *node) {
+		n.do("PUT /mode", `{"mode":"IMPORT"}`).ok()
+		spaced := `{ "type": "int" }`
+		n.register("a", spaced, `"id":0`).has(`{"id":0}`)
+		n.register("b", `"int"`, `"id":0`).has(`{"id":0,"schema":` + quote(spaced) + `}`)
+		n.register("c", `"int"`, `"id":0`, `"metadata":{}`).fails(42205)
+		n.register("c", `"long"`, `"id":0`).fails(42205)
+		n.do("DELETE /subjects/a").ok()
+		n.register("a", `"int"`, `"id":0`, `"version":1`).ok()
+		n.restart()
+		n.do("GET /schemas/ids/0/versions").is(`[{"subject":"a","version":1},{"subject":"b","version":1}]`)
+	})
+}

@@ -1,6 +1,8 @@
 package server
 
 import (
+	"crypto/rand"
+	"slices"
 	"strings"
 	"testing"
 
@@ -56,6 +58,10 @@ func TestACheckWarnsOfWhatPasses(t *testing.T) {
 		has(`{"accepted":true,"results":[{"comparisons":[{"enforced":true},{"enforced":false,"changes":[{"path":"R.b"}]}]}]}`)
 }
 
+func versionLine(subject, text string, members ...string) string {
+	return `{"version":` + item(subject, text, members...) + "}\n"
+}
+
 // importOf turns an export into the body of an import.
 func importOf(export string, members ...string) string {
 	return `{` + strings.Join(append(members, `"lines":[`+strings.ReplaceAll(strings.TrimSpace(export), "\n", ",")+`]`), ",") + `}`
@@ -89,13 +95,10 @@ func TestAnImportOfAnExportIsTheSameRegistry(t *testing.T) {
 
 func TestAnImportKeepsUnreadableTextsAndRefusesConflicts(t *testing.T) {
 	onEachDatabase(t, func(_ *testing.T, n *node) {
-		line := func(subject, text string, members ...string) string {
-			return `{"version":` + item(subject, text, members...) + "}\n"
-		}
-		odd := line("odd", "not\x00a schema", `"id":5`, `"version":1`, `"guid":"00000000-0000-0000-0000-000000000007"`)
-		n.do("POST /api/v1/import", importOf(odd+line("s", `"int"`, `"id":5`, `"version":1`))).has(`{"changed":1}`).says("id 5")
+		odd := versionLine("odd", "not\x00a schema", `"id":5`, `"version":1`, `"guid":"00000000-0000-0000-0000-000000000007"`)
+		n.do("POST /api/v1/import", importOf(odd+versionLine("s", `"int"`, `"id":5`, `"version":1`))).has(`{"changed":1}`).says("id 5")
 		n.do("GET /subjects").is(`[]`)
-		n.do("POST /api/v1/import", importOf(odd+line("loop", `"L"`, `"id":6`, `"version":1`, refersTo("L", "loop", 1)))).is(`{"changed":2,"unchanged":0}`)
+		n.do("POST /api/v1/import", importOf(odd+versionLine("loop", `"L"`, `"id":6`, `"version":1`, refersTo("L", "loop", 1)))).is(`{"changed":2,"unchanged":0}`)
 		n.restart()
 		n.do("GET /schemas/guids/00000000-0000-0000-0000-000000000007?format=resolved").has(`{"schema":"not\u0000a schema"}`)
 		n.do("GET /schemas/ids/6?format=resolved").has(`{"schema":"\"L\""}`)
@@ -104,5 +107,61 @@ func TestAnImportKeepsUnreadableTextsAndRefusesConflicts(t *testing.T) {
 		n.register("odd", record("R")).fails(409, "does not parse")
 		n.do("POST /subjects/odd/versions?force=true", body(record("R"))).has(`{"id":7}`)
 		n.register("odd", record("R", "a:int=0")).has(`{"version":3}`)
+	})
+}
+
+func TestABatchRefusesAnEmptiedFileAndEndlessRepeats(t *testing.T) {
+	n := start(t, Config{Database: storage.Memory})
+	n.register("s", `"int"`).ok()
+	n.do("POST /api/v1/check", batch(item("s", "\n"))).has(`{"accepted":false,"results":[{"outcome":"failed"}]}`).says("empty")
+	n.do("POST /api/v1/check", batch(item("s", `"long"`), item("s", `"long"`))).has(`{"results":[{"id":null},{"outcome":"unchanged","id":null}]}`)
+	n.do("PUT /config/nick", `{"alias":"s"}`).ok()
+	repeats := slices.Repeat([]string{item("s", `"int"`)}, 100)
+	n.do("POST /api/v1/check", batch(repeats...)).has(`{"accepted":true}`)
+	n.do("POST /api/v1/push", batch(append(repeats, item("nick", `"int"`))...)).fails(413, "100 schemas for one subject")
+}
+
+func TestAContextPrefixIsNeverDropped(t *testing.T) {
+	n := start(t, Config{Database: storage.Memory})
+	n.do("POST /contexts/dev/api/v1/push", batch(item("s", `"int"`))).fails(400, ":.NAME:subject")
+	n.do("GET /subjects").is(`[]`)
+	n.register(":.dev:s", `"int"`).ok()
+	n.do("GET /contexts/dev/api/v1/subjects/s/history").has(`[{"version":1}]`)
+}
+
+func TestAMissingReferenceIsNeverFilledWithOtherContent(t *testing.T) {
+	onEachDatabase(t, func(_ *testing.T, n *node) {
+		whole := record("Whole", "p:Part")
+		n.do("POST /api/v1/import", importOf(versionLine("whole", whole, `"id":9`, `"version":1`, refersTo("Part", "part", 1)))).has(`{"changed":1}`)
+		n.register("part", record("Part", "other:int")).has(`{"id":10,"version":2}`)
+		n.do("GET /schemas/ids/9/schema?format=resolved").is(whole)
+
+		n.register("second", whole, refersTo("Part", "part", 2)).has(`{"id":11}`)
+		n.purge("second")
+		n.purge("part")
+		second := versionLine("second", whole, `"id":11`, `"version":1`, refersTo("Part", "part", 2))
+		n.do("POST /api/v1/import", importOf(second)).says("only after the versions that it refers to")
+		n.do("POST /api/v1/import", importOf(versionLine("part", record("Part", "other:int"), `"id":10`, `"version":2`)+second)).is(`{"changed":2,"unchanged":0}`)
+	})
+}
+
+func TestOddValuesAreKeptOrRefusedByName(t *testing.T) {
+	onEachDatabase(t, func(_ *testing.T, n *node) {
+		const proto = "syntax = \"proto3\"; message M {}"
+		n.do("PUT /config/s", `{"compatibilityGroup":"\u0000","defaultMetadata":{"properties":{"\u0000":"\u0000"}}}`).ok()
+		n.register("s", `"int"`, `"ruleSet":{"domainRules":[{"name":"\u0000"}]}`).ok()
+		n.do("POST /api/v1/import", importOf(versionLine("p", proto, `"schemaType":"PROTOBUF"`, `"id":7`, `"version":2147483647`, `"source":"// \u0000"`))).
+			is(`{"changed":1,"unchanged":0}`)
+		n.register("p", proto+" message N {}", `"schemaType":"PROTOBUF"`).fails(42205, "2147483647")
+		n.do("POST /api/v1/import", importOf(versionLine("t", `"long"`, `"id":8`, `"version":1`, `"ts":1700000000000000`))).says("milliseconds")
+		var long strings.Builder
+		for range 500 {
+			long.WriteString(rand.Text())
+		}
+		n.do("POST /api/v1/import", importOf(versionLine("u", `"X"`, `"id":9`, `"version":1`, refersTo(long.String(), long.String(), 1)))).ok()
+		n.restart()
+		n.do("GET /subjects/s/versions/1").has(`{"metadata":{"properties":{"\u0000":"\u0000"}}}`)
+		n.do("GET /api/v1/subjects/p/versions/latest").has(`{"source":"// \u0000"}`)
+		n.do("GET /api/v1/changes").ok()
 	})
 }

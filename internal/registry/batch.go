@@ -12,8 +12,12 @@ import (
 	"github.com/registryd/registryd/schema"
 )
 
-// detailedBreaks is how many older versions that break get their changes listed.
-const detailedBreaks = 3
+const (
+	// detailedBreaks is how many older versions that break get their changes listed.
+	detailedBreaks = 3
+	// maxRepeats limits a batch's schemas for one subject, since each is compared with all before it.
+	maxRepeats = 100
+)
 
 // item is one schema of a batch, and what came of it.
 type item struct {
@@ -30,7 +34,7 @@ func (i *item) accepted() bool {
 func itemsOf(batch api.Batch, force bool) []item {
 	items := make([]item, len(batch.Schemas))
 	for i, s := range batch.Schemas {
-		items[i].request = request{s.Subject, api.Registration{Schema: s.Schema}, RegisterOptions{Force: force}}
+		items[i].request = request{subject: s.Subject, Registration: api.Registration{Schema: s.Schema}, RegisterOptions: RegisterOptions{Force: force}, needsText: true}
 	}
 	return items
 }
@@ -70,6 +74,13 @@ func (v *View) rehearse(items []item) (accepted bool, err error) {
 	if v.Stale {
 		return false, errAway
 	}
+	repeats := map[string]int{}
+	for n := range items {
+		name, _ := v.enter(access.Read, items[n].subject) // run reports a missing right
+		if repeats[name]++; name != "" && repeats[name] > maxRepeats {
+			return false, fail(api.TooLarge, "The batch is over the limit of %d schemas for one subject, at '%s'. Send it in parts.", maxRepeats, items[n].subject)
+		}
+	}
 	return v.on(v.catalog.Draft()).run(items)
 }
 
@@ -78,6 +89,9 @@ func (v *View) rehearse(items []item) (accepted bool, err error) {
 func (t tx) run(items []item) (accepted bool, err error) {
 	accepted = true
 	for n := range items {
+		if err := t.ctx.Err(); err != nil {
+			return false, err
+		}
 		i := &items[n]
 		if i.err != nil {
 			i.plan = nil
@@ -93,7 +107,7 @@ func (t tx) run(items []item) (accepted bool, err error) {
 		accepted = accepted && i.accepted()
 		t.draft.KeepSubjects() // a later item may have the same subject
 	}
-	return accepted, t.ctx.Err()
+	return accepted, nil
 }
 
 func (v *View) results(items []item, stored bool) (api.BatchResult, error) {
@@ -110,8 +124,9 @@ func (v *View) results(items []item, stored bool) (api.BatchResult, error) {
 			continue
 		}
 		result.Level, result.Version, result.Outcome = i.plan.config.Level, int(i.version.Number), i.outcome()
-		if stored || result.Outcome == api.Unchanged {
-			result.ID = i.version.Entry.ID()
+		// An item may repeat an earlier one, whose ID is only the draft's.
+		if e := i.version.Entry; stored || result.Outcome == api.Unchanged && v.catalog.Entry(e.Context, e.ID()) == e {
+			result.ID = e.ID()
 		}
 		if i.plan.existing == nil {
 			if err := i.plan.judge.survey(i.plan, result); err != nil {

@@ -76,6 +76,8 @@ func isProtoText(s *api.Schema) bool {
 type search struct {
 	name    string
 	deleted bool
+	// latestOnly leaves out every version but the latest.
+	latestOnly bool
 	// anySpelling also matches through the normalized form. Without it only Avro does, as in Confluent.
 	anySpelling bool
 }
@@ -116,7 +118,7 @@ func (v *View) holder(hash storage.Hash, in search) (best *catalog.Version) {
 			}
 		}
 	}
-	if best != nil && best.Deleted && !in.deleted {
+	if best != nil && (best.Deleted && !in.deleted || in.latestOnly && best != v.catalog.Subject(in.name).Latest()) {
 		return nil
 	}
 	return best
@@ -125,6 +127,9 @@ func (v *View) holder(hash storage.Hash, in search) (best *catalog.Version) {
 // equivalent looks for a version that has another hash than the candidate but means the same.
 func (v *View) equivalent(c *candidate, printed *api.Schema, in search) (*catalog.Version, error) {
 	versions := slices.Collect(v.catalog.Subject(in.name).Newest(in.deleted))
+	if in.latestOnly {
+		versions = versions[:min(len(versions), 1)]
+	}
 	if err := v.learnSpellings(versions); err != nil {
 		return nil, err
 	}
@@ -145,19 +150,20 @@ func (v *View) means(e *catalog.Entry, c *candidate, printed *api.Schema, anySpe
 	if err != nil {
 		return false, err
 	}
+	// A request without references may have the referenced types written in place.
+	sameReferences := len(printed.References) == 0 || slices.Equal(e.References, printed.References) ||
+		anySpelling && slices.Equal(sortedReferences(e.References), sortedReferences(printed.References))
+	if !sameReferences || !sameAnnotations(&content.Schema, printed) {
+		return false, nil
+	}
 	results, err := v.parseStored([]*catalog.Entry{e})
 	if err != nil || results[0].err != nil {
 		return false, err
 	}
-	stored := results[0].schema
-	sameText := stored.Text() == printed.Text
 	if anySpelling || printed.Type == schema.Avro {
-		sameText = stored.Fingerprint() == c.schema.Fingerprint()
+		return results[0].schema.Fingerprint() == c.schema.Fingerprint(), nil
 	}
-	// A request without references may have the referenced types written in place.
-	sameReferences := len(printed.References) == 0 || slices.Equal(e.References, printed.References) ||
-		anySpelling && slices.Equal(sortedReferences(e.References), sortedReferences(printed.References))
-	return sameText && sameReferences && sameAnnotations(&content.Schema, printed), nil
+	return results[0].schema.Text() == printed.Text, nil
 }
 
 // learnSpellings makes sure that each readable version's Spelling is known.

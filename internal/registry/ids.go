@@ -117,11 +117,21 @@ func (v *View) withGUID(text string) iter.Seq[place] {
 }
 
 // ByGUID returns the schema with a GUID, as one of the versions that hold it.
-func (v *View) ByGUID(guid string) (Record, error) {
+func (v *View) ByGUID(guid string) (Record, error) { return v.ByGUIDIn(subject.DefaultContext, guid) }
+
+// ByGUIDIn prefers a context's own schema, because a GUID covers only the names
+// of references, and each context has other schemas under those.
+func (v *View) ByGUIDIn(context, guid string) (Record, error) {
+	var found place
 	for p := range v.withGUID(guid) {
-		return v.record(p.name, p.version)
+		if found.version == nil || p.version.Entry.Context == context && found.version.Entry.Context != context {
+			found = p
+		}
 	}
-	return Record{}, v.miss(api.SchemaNotFound, "Schema %s not found", guid)
+	if found.version == nil {
+		return Record{}, v.miss(api.SchemaNotFound, "Schema %s not found", guid)
+	}
+	return v.record(found.name, found.version)
 }
 
 // IDsOfGUID lists the IDs that have a GUID.

@@ -20,6 +20,9 @@ import (
 	"github.com/registryd/registryd/storage"
 )
 
+// lastTimestamp ends the year 9999, after which a time has no JSON form.
+const lastTimestamp = 253_402_300_799_999
+
 // Import stores a run of an export's lines, all or none, whatever the modes and levels are.
 // It only adds: a line that contradicts an ID or a version is a conflict, and settings are replaced.
 func (r *Registry) Import(ctx context.Context, caller *access.Caller, request api.ImportRequest) (result api.ImportResult, err error) {
@@ -146,6 +149,9 @@ func (t tx) importedRow(name string, stored *api.StoredVersion) (row storage.Sch
 	}
 	if stored.Version.Version < 1 || content.Text == "" || strings.ContainsFunc(stored.Actor, unicode.IsControl) {
 		return row, errors.New("a version needs a positive number, a schema, and an actor without control characters")
+	}
+	if stored.Timestamp < 0 || stored.Timestamp > lastTimestamp {
+		return row, fmt.Errorf("the ts %d is not a time in milliseconds since 1970", stored.Timestamp)
 	}
 	var targets []*catalog.Entry
 	for _, ref := range content.References {

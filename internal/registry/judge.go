@@ -126,9 +126,12 @@ func (j *judge) reservedConflicts() (conflicts []report.Change, err error) {
 			Message: message, Fix: fix, ConfluentError: "RESERVED_FIELD",
 		})
 	}
-	reserved := reservedNames(j.candidate.sent.Metadata)
+	reserved := map[string]bool{}
+	for _, name := range reservedNames(j.candidate.sent.Metadata) {
+		reserved[name] = true
+	}
 	for _, name := range topFields(j.candidate.schema) {
-		if slices.Contains(reserved, name) {
+		if reserved[name] {
 			conflict(name, fmt.Sprintf("The new schema has a field that conflicts with the reserved field %s.", name), "Give the field another name.")
 		}
 	}
@@ -140,7 +143,7 @@ func (j *judge) reservedConflicts() (conflicts []report.Change, err error) {
 		return nil, err
 	}
 	for _, name := range reservedNames(previous.Metadata) {
-		if !slices.Contains(reserved, name) {
+		if !reserved[name] {
 			conflict(name, fmt.Sprintf("The new schema has reserved field %s removed from its metadata.", name), "Keep it in "+reservedProperty+".")
 		}
 	}

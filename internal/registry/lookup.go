@@ -25,12 +25,13 @@ func (v *View) Lookup(requested string, s api.Schema, normalize, deleted bool) (
 		return Record{}, err
 	}
 	record, err := v.lookupIn(name, s, normalize, deleted)
-	if err == nil {
-		return record, nil
+	// A subject that could not be searched may hold the schema, so no later one answers for it.
+	if err == nil || hasCode(err, api.Unavailable) {
+		return record, err
 	}
 	for other := range v.namesakes(name) {
-		if record, otherErr := v.lookupIn(other, s, normalize, deleted); otherErr == nil {
-			return record, nil
+		if record, err := v.lookupIn(other, s, normalize, deleted); err == nil || hasCode(err, api.Unavailable) {
+			return record, err
 		}
 	}
 	if v.Stale {

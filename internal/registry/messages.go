@@ -28,7 +28,7 @@ func (j *judge) refuse(name string, r *refusal) error {
 
 // messages explains a refusal in the shape of Confluent's list. Only now are witnesses and fixes worked out.
 func (j *judge) messages(r *refusal) (messages []string) {
-	for _, change := range r.reserved {
+	for _, change := range r.reserved[:min(len(r.reserved), maxMessages)] {
 		messages = append(messages, message(change, "validateFields"))
 	}
 	if r.version != nil {

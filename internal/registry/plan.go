@@ -27,6 +27,8 @@ type request struct {
 	subject string
 	api.Registration
 	RegisterOptions
+	// needsText refuses a blank schema, which in a batch is an emptied file and not an edit of metadata.
+	needsText bool
 }
 
 // plan is what a registration comes to. It is made outside the lock, where parsing and
@@ -55,6 +57,9 @@ type plan struct {
 // holds reports whether the plan is still right in another view.
 func (p *plan) holds(v *View, r *request) bool {
 	if v.catalog.SettingsEdition != p.settings || v.catalog.Subject(p.name) != p.subject {
+		return false
+	}
+	if p.judge != nil && p.number != v.nextVersion(p.name) {
 		return false
 	}
 	if p.existing != nil || len(p.content.References) == 0 {
@@ -113,7 +118,7 @@ func (r *request) imports() bool { return r.ID != nil && *r.ID >= 0 }
 // fillBlank gives a request without a text the latest version's, so that it changes only metadata or rules.
 func (v *View) fillBlank(r *request, s *catalog.Subject) (api.Schema, error) {
 	sent, latest := r.Schema, s.Latest()
-	if !isBlank(sent.Text) || latest == nil || r.imports() {
+	if !isBlank(sent.Text) || latest == nil || r.imports() || r.needsText {
 		return sent, nil
 	}
 	content, err := v.content(latest.Entry)
@@ -125,12 +130,11 @@ func (v *View) fillBlank(r *request, s *catalog.Subject) (api.Schema, error) {
 
 // known returns the live version that already is what the request asks for, or nil.
 func (v *View) known(p *plan, r *request) (*catalog.Version, error) {
-	version, err := v.match(p.candidate, search{name: p.name})
+	version, err := v.match(p.candidate, search{name: p.name, latestOnly: r.Version == api.Latest})
 	switch {
 	case err != nil, version == nil,
 		r.imports() && *r.ID != version.Entry.ID(),
-		r.Version > 0 && (!r.imports() || r.Version != int(version.Number)),
-		r.Version == api.Latest && version != p.subject.Latest():
+		r.Version > 0 && (!r.imports() || r.Version != int(version.Number)):
 		return nil, err
 	}
 	return version, nil
@@ -167,7 +171,7 @@ func (v *View) planVersion(p *plan, r *request) error {
 			return err
 		}
 	}
-	p.number = p.subject.NextVersion()
+	p.number = v.nextVersion(p.name)
 	if _, numbered := property(c.sent.Metadata, versionProperty); numbered || r.Version != 0 {
 		c.sent.Metadata = mergeMetadata(c.sent.Metadata, &api.Metadata{Properties: map[string]string{versionProperty: strconv.Itoa(p.number)}})
 	}
@@ -185,6 +189,16 @@ func (v *View) planVersion(p *plan, r *request) error {
 		return invalidSchema(fmt.Errorf("version %d is not one more than the previous version: the next is %d", r.Version, p.number))
 	}
 	return nil
+}
+
+// nextVersion skips a number that an imported schema refers to although its source had lost
+// that version. Other content there would change what the imported ID means.
+func (v *View) nextVersion(name string) int {
+	number := v.catalog.Subject(name).NextVersion()
+	for v.isReferenced(name, number, true, nil) {
+		number++
+	}
+	return number
 }
 
 // validate holds a new schema to more than a stored one.
@@ -223,11 +237,10 @@ func (v *View) planImport(p *plan, r *request) error {
 	if content.Type == schema.Protobuf && !isProtoText(&content) {
 		content = c.printed()
 	}
-	// The ID may hold the same schema in another spelling.
 	if e := v.catalog.Entry(subject.Context(p.name), *r.ID); e != nil && e.Hash != identity(&content) {
-		printed := c.printed()
-		if e.Hash == identity(&printed) {
-			content = printed
+		var err error
+		if content, err = v.spelledAs(e, c); err != nil {
+			return err
 		}
 	}
 	p.setContent(content)
@@ -235,6 +248,23 @@ func (v *View) planImport(p *plan, r *request) error {
 		p.number = p.subject.NextVersion()
 	}
 	return nil
+}
+
+// spelledAs returns the candidate's content with an entry's text if the two print alike, and otherwise in print.
+func (v *View) spelledAs(e *catalog.Entry, c *candidate) (api.Schema, error) {
+	printed := c.printed()
+	if e.Purged() {
+		return printed, nil
+	}
+	results, err := v.parseStored([]*catalog.Entry{e})
+	if err != nil || results[0].err != nil || results[0].schema.Text() != printed.Text {
+		return printed, err
+	}
+	stored, err := v.content(e)
+	if err == nil {
+		printed.Text = stored.Text
+	}
+	return printed, err
 }
 
 func (p *plan) setContent(content api.Schema) {

@@ -16,7 +16,7 @@ import (
 // Register stores a schema as a subject's next version, or returns the version that already
 // holds it. stale says that the latter was answered from memory while the database was away.
 func (r *Registry) Register(ctx context.Context, caller *access.Caller, name string, body api.Registration, options RegisterOptions) (_ Record, stale bool, _ error) {
-	req := &request{name, body, options}
+	req := &request{subject: name, Registration: body, RegisterOptions: options}
 	v := r.Recall(ctx, caller)
 	p, err := v.plan(req)
 	// A write catches up under the lock. Any other outcome is an answer, and must be confirmed.
@@ -179,6 +179,9 @@ func (t tx) claim(row storage.Schema) (rows storage.Rows, err error) {
 	if e != nil && (e.Hash != row.Hash || e.Purged() && !sameBasis(e.Basis, row.Basis)) {
 		return rows, fail(api.NotPermitted, "Overwrite new schema with id %d in context %s is not permitted: that ID names another schema, or did before a permanent delete.",
 			row.ID, row.Context)
+	}
+	if e != nil && e.Purged() && !row.Purged && e.Basis != 0 && row.Basis == 0 {
+		return rows, fail(api.NotPermitted, "ID %d in context %s was permanently deleted, and comes back only after the versions that it refers to.", row.ID, row.Context)
 	}
 	if e == nil || e.Purged() && !row.Purged {
 		rows.Schemas = []storage.Schema{row}

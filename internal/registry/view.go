@@ -106,7 +106,9 @@ func (v *View) requireAliased(right access.Right, alias, target string) error {
 
 func (v *View) unalias(name string) string {
 	if config := v.catalog.Setting(name).Config; config != nil && config.Alias != "" {
-		return subject.In(subject.Context(name), config.Alias)
+		if context, short := subject.Split(name); short != "" { // a context has no alias: it would redirect all its IDs
+			return subject.In(context, config.Alias)
+		}
 	}
 	return name
 }
