@@ -28,7 +28,7 @@ const (
 // parsedSizes say about how much memory a parsed schema holds, for its length of text.
 var parsedSizes = map[schema.Type]struct{ perByte, fixed int }{
 	schema.Avro:     {4, 0},
-	schema.Protobuf: {45, 3 << 10},
+	schema.Protobuf: {22, 3 << 10},
 	schema.JSON:     {24, 4 << 10},
 }
 
