@@ -9,7 +9,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/registryd/registryd/api"
-	"github.com/registryd/registryd/compat/report"
 	"github.com/registryd/registryd/internal/load"
 	"github.com/registryd/registryd/schema"
 )
@@ -71,11 +70,7 @@ func (p plan) seed(target load.Target) ([]workload, error) {
 }
 
 func (p plan) seedSubject(target load.Target, s int) (ids []int, err error) {
-	level := report.FullTransitive
-	if p.format == schema.JSON {
-		level = report.BackwardTransitive // a closed object cannot read a property that was added later
-	}
-	if _, err := target.Call(load.Request{Method: http.MethodPut, Path: "/config/" + p.subject(s), Body: fmt.Sprintf(`{"compatibility":%q}`, level)}); err != nil {
+	if _, err := target.Call(load.Request{Method: http.MethodPut, Path: "/config/" + p.subject(s), Body: fmt.Sprintf(`{"compatibility":%q}`, load.Strictest(p.format))}); err != nil {
 		return nil, err
 	}
 	for v := range p.versions {
