@@ -102,9 +102,7 @@ func appendLogicalValue(dst []byte, n *avro.Node, v *jsontree.Value) ([]byte, er
 	if n.Scale > maxDecimalDigits {
 		return dst, errTooManyToPrint
 	}
-	if scale <= n.Scale {
-		unscaled.Mul(unscaled, powerOfTen(n.Scale-scale))
-	} else if _, lost := unscaled.QuoRem(unscaled, powerOfTen(scale-n.Scale), new(big.Int)); lost.Sign() != 0 {
+	if !rescale(unscaled, scale, n.Scale) {
 		return dst, fmt.Errorf("%.60s has more decimal places than %s", v.Text, n)
 	}
 	if len(strings.TrimPrefix(unscaled.String(), "-")) > n.Precision {
@@ -114,6 +112,16 @@ func appendLogicalValue(dst []byte, n *avro.Node, v *jsontree.Value) ([]byte, er
 		return dst, errRecordTooLarge
 	}
 	return appendDecimal(dst, n, unscaled), nil
+}
+
+// rescale changes an unscaled value from one scale to another, and reports whether no digit was lost.
+func rescale(unscaled *big.Int, from, to int) bool {
+	if from <= to {
+		unscaled.Mul(unscaled, powerOfTen(to-from))
+		return true
+	}
+	_, lost := unscaled.QuoRem(unscaled, powerOfTen(from-to), new(big.Int))
+	return lost.Sign() == 0
 }
 
 func powerOfTen(n int) *big.Int { return new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(n)), nil) }

@@ -14,8 +14,8 @@ import (
 )
 
 // FromJSON appends the record that a JSON document holds to dst. Besides what ToJSON writes it
-// takes {"type": value} around any union's value, a bare value that fits exactly one branch, and
-// numbers for times and decimals. A missing field gets its default, and an unknown one is an error.
+// takes {"type": value} around any union's value, a bare value that fits exactly one branch, 1.0 for 1,
+// and numbers for times and decimals. A missing field gets its default, and an unknown one is an error.
 // After an error, which names the field, dst is returned as it was.
 func (c *Codec) FromJSON(dst, doc []byte) ([]byte, error) {
 	parser := jsontree.NewParser()
@@ -157,7 +157,12 @@ func (r *jsonReader) union(n *avro.Node, v *jsontree.Value) error {
 	}
 	// Only scalars are tried out, so that no part of the document is read twice.
 	chosen, start := -1, len(r.out)
+	// 1.0 is a whole number only where no branch is meant for fractions.
+	fraction := v.Kind == jsontree.Real && (n.Index("float") >= 0 || n.Index("double") >= 0)
 	for i, b := range n.Branches {
+		if fraction && (b.Kind == avro.Int || b.Kind == avro.Long) {
+			continue
+		}
 		fits := hasShapeOf(b, v)
 		if v.Kind < jsontree.Array {
 			fits = r.value(b, v) == nil
@@ -184,12 +189,34 @@ func (r *jsonReader) whole(n *avro.Node, v *jsontree.Value) (err error) {
 			return err
 		}
 	} else if v.Kind != jsontree.Integer {
-		return expected(n, v)
-	} else if !ok || n.Kind == avro.Int && number != int64(int32(number)) {
-		return fmt.Errorf("%.40s is out of range for %s", v.Text, n.Kind)
+		if number, err = wholeReal(n, v); err != nil {
+			return err
+		}
+	} else if !ok {
+		return outOfRange(n, v)
+	}
+	if n.Kind == avro.Int && number != int64(int32(number)) {
+		return outOfRange(n, v)
 	}
 	r.out = wire.AppendLong(r.out, number)
 	return nil
+}
+
+// wholeReal reads a number such as 1.0, which is how pandas writes an integer column that has gaps.
+func wholeReal(n *avro.Node, v *jsontree.Value) (int64, error) {
+	number, scale, ok := parseDecimal(v.Text)
+	if v.Kind != jsontree.Real || !ok || !rescale(number, scale, 0) {
+		return 0, expected(n, v)
+	}
+	const exactBits = 53 // from 2^53 on, several integers share one double
+	if number.BitLen() > exactBits {
+		return 0, fmt.Errorf("%.40s may have been rounded: write so large a number without a point or an exponent", v.Text)
+	}
+	return number.Int64(), nil
+}
+
+func outOfRange(n *avro.Node, v *jsontree.Value) error {
+	return fmt.Errorf("%.40s is out of range for %s", v.Text, n.Kind)
 }
 
 func (r *jsonReader) real(n *avro.Node, v *jsontree.Value) error {
@@ -200,7 +227,7 @@ func (r *jsonReader) real(n *avro.Node, v *jsontree.Value) error {
 	number, err := strconv.ParseFloat(v.Text, bits)
 	switch {
 	case v.IsNumber() && err != nil:
-		return fmt.Errorf("%.40s is out of range for %s", v.Text, n.Kind)
+		return outOfRange(n, v)
 	case !v.IsNumber() && (err != nil || jsontree.NonFinite(number) != v.Text):
 		return expected(n, v)
 	case math.IsNaN(number):
