@@ -110,6 +110,8 @@ func TestAMisplacedSecretIsNotRepeated(t *testing.T) {
 	t.Parallel()
 	for argument, shown := range map[string]string{
 		"postgres://me:hunter2@db/x": "postgres://me:xxxxx@db/x", "password=hunter2": "password=xxxxx", "rgd_HUNTER2": "rgd_xxxxx",
+		"me:hunter2@db/x": "me:xxxxx@db/x", "me@example.com:hun@ter2@10.0.0.1": "me@example.com:xxxxx@10.0.0.1",
+		"git:HEAD@{1}": "git:HEAD@{1}", ":.staging:orders@latest": ":.staging:orders@latest", "team:orders@3": "team:orders@3",
 	} {
 		bintest.Run(t, "version", argument).Want(2, shown)
 	}

@@ -20,11 +20,11 @@ func TestNoErrorShowsTheDatabasePassword(t *testing.T) {
 	} {
 		database := strings.NewReplacer("PASSWORD", password, "ADDRESS", unused).Replace(form)
 		command.Env = []string{"REGISTRYD_DATABASE=" + database}
-		results := []bintest.Result{command.Run(t, "serve", "--listen", "127.0.0.1:0").Want(2), command.Run(t, "serve", "--help").Want(0)}
-		if strings.Contains(form, ":/") { // a URL without its flag
-			results = append(results, command.Run(t, "serve", "--listen", "127.0.0.1:0", database).Want(2))
-		}
-		for _, result := range results {
+		for _, result := range []bintest.Result{
+			command.Run(t, "serve", "--listen", "127.0.0.1:0").Want(2),
+			command.Run(t, "serve", "--help").Want(0),
+			command.Run(t, "serve", "--listen", "127.0.0.1:0", database).Want(2), // without its flag
+		} {
 			if output := result.Stdout + result.Stderr; strings.Contains(output, password) {
 				t.Errorf("%s: %s", form, output)
 			}

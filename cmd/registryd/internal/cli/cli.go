@@ -112,10 +112,16 @@ func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 }
 
 // secrets finds passwords and tokens, which an error repeats if they were given in the wrong place.
-var secrets = regexp.MustCompile(`(:/+[^/:@\s]*:)\S*(@)|(password=)[^&\s]+|(rgd_)[A-Z2-7]+`)
+var secrets = regexp.MustCompile(strings.Join([]string{
+	`(?P<before>:/+[^/:@\s]*:)\S*(?P<after>@)`,
+	// Without a scheme, a host must follow: git:HEAD@{1} and team:orders@3 hold no password.
+	`(?P<before>(?:^|[\s"'=])[\w.%+@-]+:)[^/\s]\S*(?P<after>@(?:[A-Za-z\[]|\d+\.))`,
+	`(?P<before>password=)[^&\s]+`,
+	`(?P<before>rgd_)[A-Z2-7]+`,
+}, "|"))
 
 func fail(stderr io.Writer, err error) int {
-	for line := range strings.SplitSeq(secrets.ReplaceAllString(err.Error(), "${1}${3}${4}xxxxx${2}"), "\n") {
+	for line := range strings.SplitSeq(secrets.ReplaceAllString(err.Error(), "${before}xxxxx${after}"), "\n") {
 		fmt.Fprintln(stderr, "registryd:", render.Plain(line))
 	}
 	return exitFailed
