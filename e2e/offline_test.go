@@ -81,6 +81,31 @@ func TestCheckAgainstGit(t *testing.T) {
 	equal(t, git(t, top, "status", "--porcelain"), status)
 }
 
+func TestCheckAgainstGitJudgesASiblingThatIsNewlyReferredTo(t *testing.T) {
+	t.Parallel()
+	c := files{
+		"order.avsc": avro("Order", "n int"), "address.avsc": avro("Address", "zip long"),
+		"bill.proto": proto("message Bill {}"), "common/money.proto": proto("message Money { int64 cents = 1; }"),
+		"item.json": `{"type": "number"}`,
+	}.offline(t)
+	git(t, c.Dir, "init")
+	git(t, c.Dir, "add", ".")
+	git(t, c.Dir, "commit", "-m", "First")
+	files{
+		"order.avsc": avro("Order", "n int", `to Address {"zip":0}`),
+		"bill.proto": proto("message Bill { Money sum = 1; }", "common/money.proto"),
+		"cart.json":  `{"type": "array", "items": {"$ref": "item.json"}}`,
+	}.write(t, c.Dir)
+	check := []string{"check", "order.avsc", "bill.proto", "cart.json", "--against", "git:HEAD"}
+	c.Run(t, check...).Want(0, "3 unchanged", "1 new subject")
+	files{
+		"address.avsc":       avro("Address", "zip int"),
+		"common/money.proto": proto("message Money { int32 cents = 1; }"),
+		"item.json":          `{"type": "integer"}`,
+	}.write(t, c.Dir)
+	c.Run(t, check...).Want(1, "3 refused")
+}
+
 func TestDiffFollowsImportsOnEachSide(t *testing.T) {
 	t.Parallel()
 	c := files{}.offline(t)

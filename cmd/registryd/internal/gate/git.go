@@ -4,69 +4,107 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/registryd/registryd/cmd/registryd/internal/schemafiles"
 )
 
-// loadCommit loads the request's paths as they were at a git revision.
-func loadCommit(ctx context.Context, ref string, r Request) (*schemafiles.Set, error) {
+// loadCommit loads the request's files as they were at a git revision, and as they are.
+func loadCommit(ctx context.Context, ref string, r Request) (old, set *schemafiles.Set, err error) {
+	top, err := topOf(ctx, r.Paths[0])
+	if err != nil {
+		return nil, nil, err
+	}
 	temp, err := os.MkdirTemp("", "registryd-baseline-")
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	defer os.RemoveAll(temp)
-	first := r.Paths[0]
-	if info, err := os.Stat(first); err != nil {
-		return nil, err
+	c := checkout{top: top, dir: temp, ref: ref}
+	if err := c.extract(ctx); err != nil {
+		return nil, nil, err
+	}
+	if old, err = c.load(ctx, r, nil); err != nil {
+		return nil, nil, err
+	}
+	if set, err = r.load(ctx, old); err != nil {
+		return nil, nil, err
+	}
+	// A file that is newly referred to may have been there all along, with records of its own.
+	if also := c.placements(set.NewTo(old)); len(also) > 0 {
+		old, err = c.load(ctx, r, also)
+	}
+	return old, set, err
+}
+
+// topOf returns the top folder of the repository that holds a file or folder.
+func topOf(ctx context.Context, path string) (string, error) {
+	if info, err := os.Stat(path); err != nil {
+		return "", err
 	} else if !info.IsDir() {
-		first = filepath.Dir(first)
+		path = filepath.Dir(path)
 	}
-	top, err := git{ctx: ctx, dir: first}.run("", "rev-parse", "--show-toplevel")
+	top, err := git{ctx: ctx, dir: path}.run("", "rev-parse", "--show-toplevel")
 	if err != nil {
-		return nil, fmt.Errorf("--against git:%s needs the files to be in a git repository: %w", ref, err)
+		return "", fmt.Errorf("--against git:REF needs the files to be in a git repository: %w", err)
 	}
-	old := checkout{top: strings.TrimSuffix(top, "\n"), dir: temp}
-	if err := old.extract(ctx, ref); err != nil {
-		return nil, err
-	}
-	options := schemafiles.Options{Subject: r.Subject, Show: func(path string) string {
-		return ref + ":" + filepath.ToSlash(strings.TrimPrefix(path, temp+string(filepath.Separator)))
+	return strings.TrimSuffix(top, "\n"), nil
+}
+
+// checkout is a copy in dir of the schema files that the repository at top has at ref.
+type checkout struct{ top, dir, ref string }
+
+// load reads the request's paths in the checkout.
+func (c checkout) load(ctx context.Context, r Request, also []schemafiles.Placement) (_ *schemafiles.Set, err error) {
+	options := schemafiles.Options{Subject: r.Subject, Also: also, Show: func(path string) string {
+		return c.ref + ":" + filepath.ToSlash(strings.TrimPrefix(path, c.dir+string(filepath.Separator)))
 	}}
-	paths, err := old.existing(r.Paths...)
-	if err != nil {
+	if options.Root, err = c.find(r.Root); err != nil {
 		return nil, err
 	}
-	if r.Root != "" {
-		roots, err := old.existing(r.Root)
-		if err != nil {
+	var paths []string
+	for _, given := range r.Paths {
+		if path, err := c.find(given); err != nil {
 			return nil, err
+		} else if path != "" {
+			paths = append(paths, path)
 		}
-		options.Root = strings.Join(roots, "")
 	}
 	return schemafiles.Load(ctx, paths, options)
 }
 
-// checkout is a copy in dir of the schema files of the repository at top.
-type checkout struct{ top, dir string }
+// placements maps files to the checkout, and leaves out those that are new or outside the repository.
+func (c checkout) placements(files []schemafiles.Placement) []schemafiles.Placement {
+	var found []schemafiles.Placement
+	for _, p := range files {
+		if p.Path, _ = c.find(p.Path); p.Path != "" {
+			p.Root, _ = c.find(p.Root)
+			found = append(found, p)
+		}
+	}
+	return found
+}
 
 // extract fills the checkout. It uses an index of its own, so the repository is left as it is.
-func (c checkout) extract(ctx context.Context, ref string) error {
+func (c checkout) extract(ctx context.Context) error {
 	// The folder's name also tells the search for manifests where the repository ends.
 	private := filepath.Join(c.dir, ".git")
 	if err := os.Mkdir(private, 0o700); err != nil {
 		return err
 	}
 	g := git{ctx: ctx, dir: c.top, env: []string{"GIT_INDEX_FILE=" + filepath.Join(private, "index")}}
-	tree, err := g.run("", "rev-parse", "--verify", "--end-of-options", ref+"^{tree}")
+	tree, err := g.run("", "rev-parse", "--verify", "--end-of-options", c.ref+"^{tree}")
 	if err != nil {
-		return fmt.Errorf("git does not know the revision %q (a shallow clone in CI needs `git fetch` first): %w", ref, err)
+		return fmt.Errorf("git does not know the revision %q (a shallow clone in CI needs `git fetch` first): %w", c.ref, err)
 	}
 	if _, err := g.run("", "read-tree", strings.TrimSpace(tree)); err != nil {
 		return err
@@ -87,31 +125,32 @@ func (c checkout) extract(ctx context.Context, ref string) error {
 	return err
 }
 
-// existing maps paths in the repository to the checkout, and leaves out those that did not exist yet.
-func (c checkout) existing(paths ...string) ([]string, error) {
-	var found []string
-	for _, given := range paths {
-		path, err := filepath.Abs(given)
-		if err != nil {
-			return nil, err
-		}
-		// Git names the top with links resolved. A link to a file keeps its own name, which is its subject.
-		dir, name := path, ""
-		if info, err := os.Stat(path); err == nil && !info.IsDir() {
-			dir, name = filepath.Split(path)
-		}
-		if dir, err = filepath.EvalSymlinks(dir); err != nil {
-			return nil, err
-		}
-		inside, err := filepath.Rel(c.top, filepath.Join(dir, name))
-		if err != nil || !filepath.IsLocal(inside) {
-			return nil, fmt.Errorf("%s is outside the git repository at %s", given, c.top)
-		}
-		if _, err := os.Stat(filepath.Join(c.dir, inside)); err == nil {
-			found = append(found, filepath.Join(c.dir, inside))
-		}
+// find maps a path in the repository to the checkout. It returns "" for "" and for a path that did not exist yet.
+func (c checkout) find(given string) (string, error) {
+	if given == "" {
+		return "", nil
 	}
-	return found, nil
+	path, err := filepath.Abs(given)
+	if err != nil {
+		return "", err
+	}
+	// Git names the top with links resolved. A link to a file keeps its own name, which is its subject.
+	dir, name := path, ""
+	if info, err := os.Stat(path); err == nil && !info.IsDir() {
+		dir, name = filepath.Split(path)
+	}
+	if dir, err = filepath.EvalSymlinks(dir); err != nil {
+		return "", err
+	}
+	inside, err := filepath.Rel(c.top, filepath.Join(dir, name))
+	if err != nil || !filepath.IsLocal(inside) {
+		return "", fmt.Errorf("%s is outside the git repository at %s", given, c.top)
+	}
+	path = filepath.Join(c.dir, inside)
+	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
+		return "", nil
+	}
+	return path, nil
 }
 
 type git struct {

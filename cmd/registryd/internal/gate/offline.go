@@ -27,11 +27,7 @@ type Baseline struct {
 
 // CheckOffline is Check against a registry in memory that holds the baseline, so the rules are the server's own.
 func CheckOffline(ctx context.Context, b Baseline, r Request) (Outcome, error) {
-	old, err := b.load(ctx, r)
-	if err != nil {
-		return Outcome{}, err
-	}
-	set, err := r.load(ctx, old)
+	old, set, err := b.load(ctx, r)
 	if err != nil {
 		return Outcome{}, err
 	}
@@ -57,18 +53,22 @@ func CheckOffline(ctx context.Context, b Baseline, r Request) (Outcome, error) {
 	})
 }
 
-func (b Baseline) load(ctx context.Context, r Request) (*schemafiles.Set, error) {
+// load returns the baseline's files, and the request's as read against them.
+func (b Baseline) load(ctx context.Context, r Request) (old, set *schemafiles.Set, err error) {
 	if ref, ok := strings.CutPrefix(b.Source, "git:"); ok {
 		return loadCommit(ctx, ref, r)
 	}
 	if info, err := os.Stat(b.Source); err != nil || !info.IsDir() {
-		return nil, fmt.Errorf("--against takes a folder or git:REF, and %s is neither (`registryd diff` compares two files)", b.Source)
+		return nil, nil, fmt.Errorf("--against takes a folder or git:REF, and %s is neither (`registryd diff` compares two files)", b.Source)
 	}
-	old, err := schemafiles.Load(ctx, []string{b.Source}, schemafiles.Options{})
-	if err == nil && r.Subject != "" {
+	if old, err = schemafiles.Load(ctx, []string{b.Source}, schemafiles.Options{}); err != nil {
+		return nil, nil, err
+	}
+	if r.Subject != "" {
 		old.Adopt(r.Subject, r.Paths[0])
 	}
-	return old, err
+	set, err = r.load(ctx, old)
+	return old, set, err
 }
 
 // fill registers the baseline's files and sets the level.

@@ -77,10 +77,10 @@ func (f *file) address(name string) string {
 	return address.String()
 }
 
-// link works out every file's references, and adds the files that they point at.
-func (l *loader) link() error {
+// link works out the references of each file from an index on, and adds the files that they point at.
+func (l *loader) link(from int) error {
 	var problems Problems
-	for i := 0; i < len(l.files); i++ {
+	for i := from; i < len(l.files); i++ {
 		f, find := l.files[i], l.implied
 		if len(f.entry.References) > 0 {
 			find = l.declared

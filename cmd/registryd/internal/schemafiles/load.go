@@ -27,6 +27,15 @@ type Options struct {
 	Registry Registry
 	// Show returns how messages name a file, given its absolute path. It may be nil.
 	Show func(path string) string
+	// Also are files to hold even if none of those given refers to them.
+	Also []Placement
+}
+
+// Placement is where a file is, and the subjects that it goes under.
+type Placement struct {
+	// Path is absolute, and Root is the folder that the file was found under, or "".
+	Path, Root string
+	Subjects   []string
 }
 
 // loader reads the files that were given and those that they need.
@@ -89,7 +98,10 @@ func Load(ctx context.Context, paths []string, options Options) (*Set, error) {
 		}
 		l.files[0].subjects = []string{subject.Canonical(options.Subject)}
 	}
-	if err := l.link(); err != nil {
+	if err := l.link(0); err != nil {
+		return nil, err
+	}
+	if err := l.addAlso(); err != nil {
 		return nil, err
 	}
 	if err := l.nameSubjects(); err != nil {
@@ -129,6 +141,22 @@ func (l *loader) addPaths(paths []string) error {
 		}
 	}
 	return problems.orNil()
+}
+
+// addAlso puts the files of Options.Also into the set, with those that they need. One that is already there keeps its subject.
+func (l *loader) addAlso() error {
+	linked := len(l.files)
+	for _, p := range l.options.Also {
+		f, err := l.read(p.Path, p.Root)
+		if err != nil {
+			return Problems{problemIn(l.show(p.Path), err)}
+		}
+		if !l.inSet[f] && len(f.subjects) == 0 {
+			f.subjects = p.Subjects
+		}
+		l.add(f)
+	}
+	return l.link(linked)
 }
 
 // expand returns the schema files that a path stands for, and the path itself if it is a folder.

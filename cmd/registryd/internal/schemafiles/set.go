@@ -114,6 +114,23 @@ func (s *Set) Adopt(name, path string) {
 	}
 }
 
+// NewTo returns the files that have no subject in an older set.
+func (s *Set) NewTo(old *Set) []Placement {
+	known := map[string]bool{}
+	for _, f := range old.files {
+		for _, name := range f.subjects {
+			known[name] = true
+		}
+	}
+	var added []Placement
+	for _, f := range s.files {
+		if !f.isCopy() && !slices.ContainsFunc(f.subjects, func(name string) bool { return known[name] }) {
+			added = append(added, Placement{Path: f.path, Root: f.root, Subjects: f.subjects})
+		}
+	}
+	return added
+}
+
 // Subjects lists the files' subjects.
 func (s *Set) Subjects(context.Context) ([]string, error) {
 	var subjects []string
@@ -151,7 +168,7 @@ func Parse(ctx context.Context, paths []string, options Options) ([]Parsed, erro
 		return nil, err
 	}
 	given := l.files
-	if err := l.link(); err != nil {
+	if err := l.link(0); err != nil {
 		return nil, err
 	}
 	ordered, err := inOrder(l.files)
