@@ -10,7 +10,7 @@ import (
 	"github.com/registryd/registryd/schema"
 )
 
-// AsRegistration, in place of a version, checks against the versions that the level picks.
+// AsRegistration stands in place of a version, and checks against the versions that the level picks.
 const AsRegistration = 0
 
 // Compatible answers Confluent's compatibility calls. Messages are filled only if verbose.
