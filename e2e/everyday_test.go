@@ -1,11 +1,15 @@
 package e2e
 
 import (
+	"bufio"
+	"context"
 	"encoding/pem"
 	"net/http"
 	"net/http/httptest"
+	"os/exec"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/registryd/registryd/api"
 	"github.com/registryd/registryd/internal/bintest"
@@ -37,6 +41,8 @@ func TestLookingAfterARegistry(t *testing.T) {
 	} {
 		equal(t, s.Run(t, strings.Split(step.command, "|")...).Want(0).Stdout, step.output+"\n")
 	}
+	s.Run(t, "level", "reset", "a/b c").Want(2, "no config of its own")
+	s.Run(t, "mode", "reset", "a/b c").Want(2, "no mode of its own")
 	s.Run(t, "history", "a/b c").Want(0, "(deleted)", "migration-required")
 	s.Run(t, "subjects").Want(0, ":.staging:other")
 	s.Run(t, "show", "a/b c", "1").Want(2, "not found")
@@ -50,6 +56,47 @@ func TestLookingAfterARegistry(t *testing.T) {
 	s.Run(t, "changes").Want(0, "register  a/b c  version 1  ID 1", "set-config", "purge")
 	if later := s.Run(t, "changes", "--after", "3", "-o", "json").Want(0, `"action":"purge"`); strings.Contains(later.Stdout, `"register"`) {
 		t.Errorf("--after shows earlier changes:\n%s", later.Stdout)
+	}
+}
+
+func TestEnteringImportModeKeepsDeletedVersions(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, nil)
+	const name = ":.staging:orders"
+	scopes := [][]string{{name}, {":.staging:"}, {":.__GLOBAL:"}, {}}
+	s.register(t, name, api.Schema{Text: `"int"`})
+	for _, scope := range scopes {
+		s.Run(t, append([]string{"mode", "set", "IMPORT"}, scope...)...).Want(2, "existing subjects")
+	}
+	s.Run(t, "delete", name).Want(0)
+	for _, scope := range scopes {
+		s.Run(t, append([]string{"mode", "set", "IMPORT"}, scope...)...).Want(0, "IMPORT")
+		s.Run(t, "show", "--id", "1", name).Want(0, `"int"`)
+		s.Run(t, append([]string{"mode", "reset"}, scope...)...).Want(0, "READWRITE")
+	}
+}
+
+func TestFollowingChangesUntilTheRegistryGoes(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, nil)
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
+	cmd := exec.CommandContext(ctx, bintest.Path(t), "changes", "--follow", "--url", s.node.URL)
+	var log strings.Builder
+	cmd.Env, cmd.Stderr = []string{}, &log
+	pipe, err := cmd.StdoutPipe()
+	must(t, err)
+	must(t, cmd.Start())
+	lines := bufio.NewScanner(pipe)
+	for _, name := range []string{"first", "second"} {
+		s.register(t, name, api.Schema{Text: `"int"`})
+		if !lines.Scan() || !strings.Contains(lines.Text(), "register  "+name) {
+			t.Fatalf("after registering %s, the next line is %q", name, lines.Text())
+		}
+	}
+	s.node.Stop()
+	if err := cmd.Wait(); cmd.ProcessState.ExitCode() != 2 || !strings.Contains(log.String(), "--after 2") {
+		t.Fatalf("%v: %s", err, &log)
 	}
 }
 
@@ -81,6 +128,8 @@ func TestTokenAndTLSFlags(t *testing.T) {
 	c.Run(t, "subjects", "--ca-cert", "ca.pem").Want(2, "REGISTRYD_TOKEN")
 	c.Env = append(c.Env, "REGISTRYD_TOKEN=secret", "REGISTRYD_CA_CERT=ca.pem")
 	c.Run(t, "subjects").Want(0, "orders")
+	c.Run(t, "subjects", "--client-cert", "ca.pem").Want(2, "give both")
+	c.Run(t, "subjects", "--url", "no-scheme").Want(2, "[user:password@]host")
 }
 
 func TestHelpVersionAndCompletion(t *testing.T) {

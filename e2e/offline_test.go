@@ -16,6 +16,9 @@ func TestCheckAgainstAFolder(t *testing.T) {
 	old := filepath.Join(shop.write(t, t.TempDir()), "schemas")
 	c := shop.offline(t)
 	wantOutcomes(t, c.Run(t, "check", "schemas", "--against", old, "-o", "json").Want(0), allOfShop(api.Unchanged))
+	if text := c.Run(t, "check", "schemas", "--against", old).Want(0).Stdout; strings.Contains(text, ", ID ") {
+		t.Errorf("an offline check shows IDs that no registry gave:\n%s", text)
+	}
 	shopBreaks.write(t, c.Dir)
 	wantOutcomes(t, c.Run(t, "check", "schemas", "--against", old, "-o", "json").Want(1), allOfShop(api.Refused))
 	c.Run(t, "check", "schemas", "--against", old, "--level", "NONE").Want(0, "6 new versions", "Warning:")

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"fmt"
 	"time"
 
 	"github.com/registryd/registryd/cmd/registryd/internal/render"
@@ -35,6 +36,9 @@ func (k changesCommand) Run(ctx context.Context, c *console) error {
 	for after := k.After; ctx.Err() == nil; {
 		feed, err := registry.Changes(ctx, after, 0)
 		if err != nil && ctx.Err() == nil {
+			if after > k.After {
+				return fmt.Errorf("%w\nto go on from here, use --after %d", err, after)
+			}
 			return err
 		}
 		for _, event := range feed.Changes {

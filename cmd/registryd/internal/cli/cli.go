@@ -61,6 +61,16 @@ type everydayCommands struct {
 	Delete   deleteCommand   `cmd:"" help:"Delete a subject or one of its versions."`
 }
 
+type recordCommands struct {
+	Migrate migrateCommand `cmd:"" help:"Rewrite stored records under another schema."`
+	Encode  encodeCommand  `cmd:"" help:"Turn JSON Lines into framed records."`
+	Decode  decodeCommand  `cmd:"" help:"Turn framed records or an Avro container file into JSON Lines."`
+
+	Export     exportCommand     `cmd:"" help:"Write the whole registry as JSON Lines."`
+	Import     importCommand     `cmd:"" help:"Copy an export or another registry into this one, with its IDs."`
+	ReserveIDs reserveIDsCommand `cmd:"" name:"reserve-ids" help:"Keep the IDs up to a number from being given to new schemas."`
+}
+
 // console is a command's streams. Results go to out, and progress and errors to log.
 type console struct {
 	in io.Reader
@@ -113,7 +123,7 @@ func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 
 // secrets finds passwords and tokens, which an error repeats if they were given in the wrong place.
 var secrets = regexp.MustCompile(strings.Join([]string{
-	`(?P<before>:/+[^/:@\s]*:)\S*(?P<after>@)`,
+	`(?P<before>:/+[^/:@\s\[]*:)\S*(?P<after>@)`,
 	// Without a scheme, a host must follow: git:HEAD@{1} and team:orders@3 hold no password.
 	`(?P<before>(?:^|[\s"'=])[\w.%+@-]+:)[^/\s]\S*(?P<after>@(?:[A-Za-z\[]|\d+\.))`,
 	`(?P<before>password=)[^&\s]+`,

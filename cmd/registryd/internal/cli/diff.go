@@ -18,7 +18,9 @@ type diffCommand struct {
 }
 
 func (diffCommand) Help() string {
-	return `Examples:
+	return `Each side finds what it refers to among the files around it. A pipe has none, so for a schema with imports use check --against git:REF.
+
+Examples:
 
     registryd diff order-v1.avsc order-v2.avsc
     registryd diff <(git show main:order.proto) order.proto --output json`

@@ -45,7 +45,10 @@ func (f registryFlags) connect() (*client.Client, error) {
 			return nil, fmt.Errorf("--ca-cert: %s holds no PEM certificate", f.CACert)
 		}
 	}
-	if f.ClientCert != "" || f.ClientKey != "" {
+	if (f.ClientCert == "") != (f.ClientKey == "") {
+		return nil, errors.New("--client-cert and --client-key go together: give both")
+	}
+	if f.ClientCert != "" {
 		pair, err := tls.LoadX509KeyPair(f.ClientCert, f.ClientKey)
 		if err != nil {
 			return nil, fmt.Errorf("--client-cert and --client-key: %w", err)

@@ -30,6 +30,14 @@ type scope struct {
 	registryFlags
 }
 
+// explainUnset rewords the API's "subject not found", which it also says of a subject that exists and lacks the setting.
+func (s scope) explainUnset(err error, setting string) error {
+	if client.Code(err) == api.SubjectNotFound {
+		return fmt.Errorf("%q has no %s of its own to remove", s.Subject, setting)
+	}
+	return err
+}
+
 type getLevelCommand struct{ scope }
 
 func (g getLevelCommand) Run(ctx context.Context, c *console) error {
@@ -72,7 +80,7 @@ func (r resetLevelCommand) Run(ctx context.Context, c *console) error {
 		return err
 	}
 	if _, err := registry.DeleteConfig(ctx, string(r.Subject)); err != nil {
-		return err
+		return r.explainUnset(err, "config")
 	}
 	return getLevelCommand(r).Run(ctx, c)
 }

@@ -3,11 +3,13 @@ package cli
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/registryd/registryd/api"
 	"github.com/registryd/registryd/client"
 	"github.com/registryd/registryd/cmd/registryd/internal/render"
+	"github.com/registryd/registryd/internal/subject"
 )
 
 type modeCommand struct {
@@ -39,7 +41,7 @@ func (g getModeCommand) Run(ctx context.Context, c *console) error {
 }
 
 type setModeCommand struct {
-	Mode  string `arg:"" help:"READWRITE, READONLY or IMPORT."`
+	Mode  string `arg:"" help:"READWRITE, READONLY, READONLY_OVERRIDE or IMPORT."`
 	Force bool   `env:"-" help:"Enter IMPORT although there are subjects."`
 	scope
 }
@@ -49,10 +51,31 @@ func (s setModeCommand) Run(ctx context.Context, c *console) error {
 	if err != nil {
 		return err
 	}
-	if err := registry.SetMode(ctx, string(s.Subject), api.Mode(strings.ToUpper(s.Mode)), paramIf(s.Force, client.Force)...); err != nil {
+	mode, force := api.Mode(strings.ToUpper(s.Mode)), s.Force
+	if mode == api.Import && !force {
+		// Unforced, the API refuses a scope with live subjects, and in any other removes the deleted versions for good.
+		if force, err = s.isEmpty(ctx, registry); err != nil {
+			return err
+		}
+	}
+	if err := registry.SetMode(ctx, string(s.Subject), mode, paramIf(force, client.Force)...); err != nil {
 		return err
 	}
 	return getModeCommand{s.scope}.Run(ctx, c)
+}
+
+// isEmpty reports whether a mode set here would govern no live subject.
+func (s scope) isEmpty(ctx context.Context, registry *client.Client) (bool, error) {
+	governed := subject.Canonical(string(s.Subject))
+	context, name := subject.Split(governed)
+	if governed == "" || context == subject.GlobalContext {
+		governed = subject.AnyContext
+	}
+	live, err := registry.Subjects(ctx, client.Prefix(governed))
+	if name != "" {
+		return !slices.Contains(live, governed), err
+	}
+	return len(live) == 0, err
 }
 
 type resetModeCommand struct{ scope }
@@ -63,7 +86,7 @@ func (r resetModeCommand) Run(ctx context.Context, c *console) error {
 		return err
 	}
 	if _, err := registry.DeleteMode(ctx, string(r.Subject)); err != nil {
-		return err
+		return r.explainUnset(err, "mode")
 	}
 	return getModeCommand(r).Run(ctx, c)
 }

@@ -49,7 +49,11 @@ func CheckOffline(ctx context.Context, b Baseline, r Request) (Outcome, error) {
 		return Outcome{}, err
 	}
 	return r.submit(ctx, items, func(ctx context.Context, batch api.Batch) (api.BatchResult, error) {
-		return memory.Check(ctx, access.Anonymous, batch)
+		answer, err := memory.Check(ctx, access.Anonymous, batch)
+		for i := range answer.Results {
+			answer.Results[i].ID = 0 // it would be taken for the real registry's
+		}
+		return answer, err
 	})
 }
 
