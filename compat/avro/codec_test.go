@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	compat "github.com/registryd/registryd/compat/avro"
+
+	"github.com/registryd/registryd/compat/internal/compattest"
 )
 
 func logical(kind, name string) string { return `{'type':'` + kind + `','logicalType':'` + name + `'}` }
@@ -104,7 +106,7 @@ func TestFromJSONNamesTheField(t *testing.T) {
 }
 
 func TestCorpusRecordsRoundTripThroughJSON(t *testing.T) {
-	for _, c := range corpus(t, "records.jsonl") {
+	for _, c := range compattest.Corpus(t, "records.jsonl") {
 		codec := compat.NewCodec(parseExact(t, c.New))
 		doc, err := codec.ToJSON(nil, c.NewBytes)
 		if err != nil || !json.Valid(doc) {

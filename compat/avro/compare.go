@@ -56,24 +56,11 @@ func judge(p *planner, root *step, writer, reader *avro.Schema, opts report.Opti
 		a.agreeWithConfluent()
 	}
 	for i := range a.changes {
-		a.changes[i].Reason = reasonFor(&a.changes[i])
+		a.changes[i].SetReason()
 	}
 	result := report.New(a.changes)
 	result.Verdict = a.verdict
 	return result
-}
-
-func reasonFor(c *report.Change) report.Reason {
-	switch {
-	case c.Verdict != report.Incompatible:
-		return ""
-	case c.Witness != nil:
-		return report.ByWitness
-	case c.ConfluentError != "":
-		return report.ByConfluentRule
-	default:
-		return report.Unproved
-	}
 }
 
 // confluentRefusal asks about the whole before any part. On recursive types the checker

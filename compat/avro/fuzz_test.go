@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	compat "github.com/registryd/registryd/compat/avro"
+	"github.com/registryd/registryd/compat/internal/compattest"
 	"github.com/registryd/registryd/internal/avrotest"
 	"github.com/registryd/registryd/schema"
 	"github.com/registryd/registryd/schema/avro"
@@ -83,7 +84,7 @@ func FuzzCodec(f *testing.F) {
 }
 
 func FuzzCompare(f *testing.F) {
-	for _, c := range corpus(f, "changes.jsonl") {
+	for _, c := range compattest.Corpus(f, "changes.jsonl") {
 		f.Add(c.Old, c.New)
 	}
 	f.Fuzz(func(t *testing.T, oldText, newText string) {

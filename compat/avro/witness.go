@@ -9,10 +9,6 @@ import (
 	"github.com/registryd/registryd/schema/avro/wire"
 )
 
-// witnessBudget is the number of bytes after which a report gets no more witnesses. Each is a
-// whole record, so without it many breaks in a wide record would cost the square of its size.
-const witnessBudget = 1 << 20
-
 // witnessMaker builds records that reach a change, and runs them through the plan.
 type witnessMaker struct {
 	convert []op
@@ -29,7 +25,7 @@ func (a *auditor) witness(r *rule, f finding, path string) *report.Witness {
 		a.witnesses = &witnessMaker{convert: newCompiler().convert(nil, a.root), samples: newSampler(a.root.writer)}
 	}
 	w := a.witnesses
-	if w.spent > witnessBudget {
+	if w.spent > report.WitnessBudget {
 		return nil
 	}
 	payload, ok := w.samples.along(a.trail, func() { w.culprit(r, f) })

@@ -174,17 +174,8 @@ func (j *judge) finish(changes []report.Change, findings []*finding, lacksWitnes
 		first.Witness = j.witness(s.Find([]*node{j.writer.Root}, []*node{j.target()}))
 	}
 	for i := range changes {
-		c := &changes[i]
-		switch {
-		case c.Verdict != report.Incompatible:
-		case c.Witness != nil:
-			c.Reason = report.ByWitness
-		case c.ConfluentError != "":
-			c.Reason = report.ByConfluentRule
-		default:
-			c.Reason = report.Unproved
-		}
-		findings[i].describe(c, j.opts.Forward)
+		changes[i].SetReason()
+		findings[i].describe(&changes[i], j.opts.Forward)
 	}
 }
 

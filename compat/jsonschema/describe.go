@@ -2,7 +2,7 @@ package jsonschema
 
 import (
 	"cmp"
-	"strings"
+	"os"
 
 	"github.com/registryd/registryd/compat/report"
 )
@@ -39,15 +39,7 @@ func (f *finding) describe(c *report.Change, forward bool) {
 type template map[string]string
 
 func (t template) fill(text string) string {
-	var out strings.Builder
-	for {
-		before, rest, found := strings.Cut(text, "$")
-		if out.WriteString(before); !found {
-			return out.String()
-		}
-		text = strings.TrimLeft(rest, "abcdefghijklmnopqrstuvwxyz")
-		out.WriteString(t[rest[:len(rest)-len(text)]])
-	}
+	return os.Expand(text, func(word string) string { return t[word] })
 }
 
 func (f *finding) words(forward bool) template {

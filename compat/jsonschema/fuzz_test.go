@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"testing"
 
+	"github.com/registryd/registryd/compat/internal/compattest"
 	compat "github.com/registryd/registryd/compat/jsonschema"
 	"github.com/registryd/registryd/compat/report"
 	"github.com/registryd/registryd/schema"
@@ -12,7 +13,7 @@ import (
 )
 
 func FuzzCompare(f *testing.F) {
-	for _, pair := range corpus(f) {
+	for _, pair := range compattest.Corpus(f, "pairs.jsonl") {
 		f.Add(pair.Old, pair.New, false)
 	}
 	for seed := range uint64(40) {

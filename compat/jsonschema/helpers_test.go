@@ -7,6 +7,7 @@ import (
 
 	oracle "github.com/santhosh-tekuri/jsonschema/v6"
 
+	"github.com/registryd/registryd/compat/internal/compattest"
 	compat "github.com/registryd/registryd/compat/jsonschema"
 	"github.com/registryd/registryd/compat/report"
 	"github.com/registryd/registryd/schema"
@@ -64,18 +65,15 @@ func compare(t testing.TB, writer, reader *jsonschema.Schema, opts report.Option
 		t.Helper()
 		t.Fatalf("%s\nold %s\nnew %s\nfull %+v\nbrief %+v", why, writer.Text(), reader.Text(), full, brief)
 	}
-	if brief.Verdict != full.Verdict || len(brief.Changes) != len(full.Breaks()) || report.New(full.Changes).Verdict != full.Verdict {
+	if !compattest.Agree(brief, full) || len(brief.Changes) != len(full.Breaks()) || report.New(full.Changes).Verdict != full.Verdict {
 		fail("the verdicts disagree")
 	}
-	for i, c := range full.Changes {
+	for _, c := range full.Changes {
 		if c.Kind == "" || c.Path == "" || c.Line == 0 || c.Message == "" || strings.HasSuffix(c.Message, ": ") {
 			fail("a change lacks its kind, path, line or message")
 		}
 		if c.Verdict != report.Incompatible {
 			continue
-		}
-		if b := brief.Changes[i]; b.Kind != c.Kind || b.Path != c.Path || b.Old != c.Old || b.New != c.New || b.ConfluentError != c.ConfluentError {
-			fail("the brief report differs")
 		}
 		if c.Fix == "" || c.Reason == "" || (c.Reason == report.ByWitness) != (c.Witness != nil) {
 			fail("a refusal lacks its fix, reason or witness")
@@ -96,13 +94,4 @@ func checkWitnesses(t testing.TB, r report.Report, writer, reader string) (count
 		}
 	}
 	return count
-}
-
-func confluentError(r report.Report) string {
-	for _, c := range r.Breaks() {
-		if c.ConfluentError != "" {
-			return c.ConfluentError
-		}
-	}
-	return ""
 }

@@ -7,6 +7,7 @@ import (
 	"reflect"
 	"testing"
 
+	"github.com/registryd/registryd/compat/internal/compattest"
 	compat "github.com/registryd/registryd/compat/jsonschema"
 	"github.com/registryd/registryd/compat/report"
 )
@@ -29,7 +30,7 @@ func TestVerdictsKeepTheirPromises(t *testing.T) {
 		}
 		witnesses := checkWitnesses(t, r, before, after)
 		seen[r.Verdict.String()]++
-		if r.Verdict == report.Incompatible && witnesses == 0 && confluentError(r) == "" {
+		if r.Verdict == report.Incompatible && witnesses == 0 && compattest.ConfluentAccepts(r) {
 			seen["unproved"]++
 			t.Logf("unproved\n%s\n%s", before, after)
 		}

@@ -1,13 +1,12 @@
 package protobuf_test
 
 import (
-	"bytes"
 	"encoding/json"
-	"os"
 	"reflect"
 	"slices"
 	"testing"
 
+	"github.com/registryd/registryd/compat/internal/compattest"
 	compat "github.com/registryd/registryd/compat/protobuf"
 	"github.com/registryd/registryd/compat/report"
 	"github.com/registryd/registryd/schema"
@@ -27,15 +26,9 @@ func parse(t testing.TB, text string, imports ...schema.Import) *protobuf.Schema
 func compare(t testing.TB, writer, reader *protobuf.Schema) report.Report {
 	t.Helper()
 	full := compat.Compare(writer, reader, report.Options{})
-	gist := func(r report.Report) (gists [][5]string) {
-		for _, c := range r.Breaks() {
-			gists = append(gists, [5]string{string(c.Kind), c.Path, c.Old, c.New, c.ConfluentError})
-		}
-		return gists
-	}
 	forward := compat.Compare(writer, reader, report.Options{Forward: true})
 	for _, other := range []report.Report{forward, compat.Compare(writer, reader, report.Options{Brief: true})} {
-		if other.Verdict != full.Verdict || !reflect.DeepEqual(gist(other), gist(full)) {
+		if !compattest.Agree(other, full) {
 			t.Fatalf("options change the answer:\n%+v\n%+v", full, other)
 		}
 	}
@@ -53,32 +46,16 @@ func compare(t testing.TB, writer, reader *protobuf.Schema) report.Report {
 	return full
 }
 
-func confluentAccepts(r report.Report) bool {
-	return !slices.ContainsFunc(r.Changes, func(c report.Change) bool { return c.ConfluentError != "" })
-}
-
 func TestCorpus(t *testing.T) {
-	data, err := os.ReadFile("testdata/changes.jsonl")
-	if err != nil {
-		t.Fatal(err)
-	}
-	for line := range bytes.Lines(data) {
-		var c struct {
-			Name, Old, New string
-			Confluent      bool
-			Verdict        report.Verdict
-		}
-		if err := json.Unmarshal(line, &c); err != nil {
-			t.Fatal(err)
-		}
-		got := compare(t, parse(t, c.Old), parse(t, c.New))
-		if got.Verdict != c.Verdict || confluentAccepts(got) != c.Confluent {
-			t.Errorf("%s: %+v", c.Name, got)
-		}
-		for _, change := range got.Breaks() {
-			if change.Reason != report.ByWitness || change.Line == 0 {
-				t.Errorf("%s: no witness or no line: %+v", c.Name, change)
+	for _, c := range compattest.Corpus(t, "changes.jsonl") {
+		t.Run(c.Name, func(t *testing.T) {
+			got := compare(t, parse(t, c.Old), parse(t, c.New))
+			c.Check(t, got)
+			for _, change := range got.Breaks() {
+				if change.Reason != report.ByWitness || change.Line == 0 {
+					t.Errorf("no witness or no line: %+v", change)
+				}
 			}
-		}
+		})
 	}
 }

@@ -59,15 +59,7 @@ func (c *comparison) note(r *rule, f finding) {
 			change.Witness = c.witness(r, f)
 		}
 	}
-	switch {
-	case r.verdict != report.Incompatible:
-	case change.Witness != nil:
-		change.Reason = report.ByWitness
-	case f.confluent != "":
-		change.Reason = report.ByConfluentRule
-	default:
-		change.Reason = report.Unproved
-	}
+	change.SetReason()
 	c.changes = append(c.changes, change)
 }
 

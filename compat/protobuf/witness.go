@@ -13,13 +13,8 @@ import (
 	"github.com/registryd/registryd/schema/protobuf"
 )
 
-const (
-	// witnessBudget is the work, in bytes, after which a report gets no more witnesses. Each is a
-	// whole record, so without it many breaks among many required fields would cost their product.
-	witnessBudget = 1 << 20
-	// maxNesting is how deep a witness goes. Most runtimes parse no deeper.
-	maxNesting = 100
-)
+// maxNesting is how deep a witness goes. Most runtimes parse no deeper.
+const maxNesting = 100
 
 // sample is one value for a field, made from a number.
 type sample struct {
@@ -131,7 +126,7 @@ type nested struct {
 
 // record encodes a message with the given values, and a value for each required field besides.
 func (c *comparison) record(m message, show []sample, inner *nested, depth int) (payload []byte, ok bool) {
-	if c.spent++; c.spent > witnessBudget || depth > maxNesting {
+	if c.spent++; c.spent > report.WitnessBudget || depth > maxNesting {
 		return nil, false
 	}
 	given := map[protowire.Number]bool{}

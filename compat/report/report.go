@@ -99,6 +99,23 @@ type Change struct {
 	ConfluentError string `json:"confluentError,omitzero"`
 }
 
+// SetReason derives the reason of an incompatible change from its Witness and ConfluentError.
+func (c *Change) SetReason() {
+	switch {
+	case c.Verdict != Incompatible:
+	case c.Witness != nil:
+		c.Reason = ByWitness
+	case c.ConfluentError != "":
+		c.Reason = ByConfluentRule
+	default:
+		c.Reason = Unproved
+	}
+}
+
+// WitnessBudget is the work, in bytes, after which an Avro or Protobuf report gets no more witnesses.
+// Each is a whole record, so without it many breaks in a wide record would cost the square of its size.
+const WitnessBudget = 1 << 20
+
 // Witness is a small record, valid under the old schema, that fails or reads
 // differently under the new one. It has ReadsAs or Error.
 type Witness struct {

@@ -5,9 +5,9 @@ package avro
 import (
 	"crypto/sha256"
 	"slices"
-	"sync"
 
 	"github.com/registryd/registryd/schema"
+	"github.com/registryd/registryd/schema/internal/lazy"
 )
 
 // Schema is a parsed Avro schema. It never changes and is safe for concurrent use.
@@ -19,14 +19,9 @@ type Schema struct {
 	defined []*Node
 	imports *scope
 
-	exportsOnce sync.Once
-	exported    *scope
-
-	fingerprintOnce sync.Once
-	fingerprint     schema.Fingerprint
-
-	aliasesOnce sync.Once
-	aliases     map[string]string
+	exported    lazy.Value[*scope]
+	fingerprint lazy.Value[schema.Fingerprint]
+	aliases     lazy.Value[map[string]string]
 }
 
 var _ schema.Schema = (*Schema)(nil)
@@ -59,10 +54,9 @@ func (s *Schema) Render(format string) string {
 
 // Fingerprint hashes the normalized print with imported types written in place.
 func (s *Schema) Fingerprint() schema.Fingerprint {
-	s.fingerprintOnce.Do(func() {
-		s.fingerprint = sha256.Sum256([]byte(printer{normalize: true}.print(s.Root, "")))
+	return s.fingerprint.Get(func() schema.Fingerprint {
+		return sha256.Sum256([]byte(printer{normalize: true}.print(s.Root, "")))
 	})
-	return s.fingerprint
 }
 
 // Defines reports whether the named type n is written in this schema's text and not in an import.
@@ -98,17 +92,17 @@ func (s *Schema) NamedTypes() []*Node {
 
 // TypeAliases maps each alias of a named type to that type's full name. It must not be changed.
 func (s *Schema) TypeAliases() map[string]string {
-	s.aliasesOnce.Do(func() {
+	return s.aliases.Get(func() (names map[string]string) {
 		for _, n := range s.NamedTypes() {
 			for _, alias := range n.Aliases {
-				if s.aliases == nil {
-					s.aliases = map[string]string{}
+				if names == nil {
+					names = map[string]string{}
 				}
-				s.aliases[alias] = n.Name
+				names[alias] = n.Name
 			}
 		}
+		return names
 	})
-	return s.aliases
 }
 
 // SameStructure reports whether two schemas differ at most in docs, aliases and enum defaults,
@@ -119,7 +113,7 @@ func (s *Schema) SameStructure(other *Schema) bool {
 
 // exports returns the names that a schema importing s can use.
 func (s *Schema) exports() *scope {
-	s.exportsOnce.Do(func() {
+	return s.exported.Get(func() *scope {
 		var own *scope
 		alreadyJudged := func(string) {}
 		for _, n := range s.defined {
@@ -128,7 +122,6 @@ func (s *Schema) exports() *scope {
 		if s.Root.Kind.Named() {
 			own = merge(own, leaf(s.Root, true), 0, alreadyJudged)
 		}
-		s.exported = merge(s.imports, own, 0, alreadyJudged)
+		return merge(s.imports, own, 0, alreadyJudged)
 	})
-	return s.exported
 }

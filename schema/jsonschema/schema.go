@@ -6,9 +6,9 @@ package jsonschema
 import (
 	"crypto/sha256"
 	"fmt"
-	"sync"
 
 	"github.com/registryd/registryd/schema"
+	"github.com/registryd/registryd/schema/internal/lazy"
 )
 
 // Schema is a parsed JSON Schema. It never changes and is safe for concurrent use.
@@ -20,7 +20,7 @@ type Schema struct {
 
 	document   *document
 	text       string
-	normalized func() string
+	normalized lazy.Value[string]
 }
 
 var _ schema.Schema = (*Schema)(nil)
@@ -40,11 +40,6 @@ func Parse(text string, opts schema.Options) (*Schema, error) {
 		doc.imports = append(doc.imports, namedDocument{imported.Name, other.document})
 	}
 	s := &Schema{document: doc, text: string(AppendValue(make([]byte, 0, len(text)), doc.root))}
-	s.normalized = sync.OnceValue(func() string {
-		sorted := CloneValue(doc.root)
-		sorted.SortKeys()
-		return string(AppendValue(make([]byte, 0, len(s.text)), &sorted))
-	})
 	if problem := compile(s, nil); problem != nil && !opts.Lenient {
 		return nil, problem.errorIn(doc, text)
 	}
@@ -59,7 +54,7 @@ type Requirement struct {
 
 // Without returns a copy of s that lacks the given requirements. Its nodes have the same indexes.
 func (s *Schema) Without(dropped map[Requirement]bool) *Schema {
-	relaxed := &Schema{document: s.document, text: s.text, normalized: s.normalized}
+	relaxed := &Schema{document: s.document, text: s.text}
 	compile(relaxed, dropped)
 	return relaxed
 }
@@ -77,7 +72,13 @@ func (s *Schema) Name() string {
 func (s *Schema) Text() string { return s.text }
 
 // Normalized returns the compact print with the keys of every object sorted.
-func (s *Schema) Normalized() string { return s.normalized() }
+func (s *Schema) Normalized() string {
+	return s.normalized.Get(func() string {
+		sorted := CloneValue(s.document.root)
+		sorted.SortKeys()
+		return string(AppendValue(make([]byte, 0, len(s.text)), &sorted))
+	})
+}
 
 // Render returns "": JSON Schema has no other prints.
 func (s *Schema) Render(string) string { return "" }

@@ -12,6 +12,8 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/types/descriptorpb"
+
+	"github.com/registryd/registryd/schema/internal/lazy"
 )
 
 // descriptorOptions leaves custom options undecoded, whatever extensions the program has linked.
@@ -52,14 +54,14 @@ type describer struct {
 	file *descriptorpb.FileDescriptorProto
 	// types finds custom options. Few files have any, so it is called only for those.
 	types     func() *Types
-	typeNames lazy[map[string]bool]
+	typeNames lazy.Value[map[string]bool]
 	err       error
 }
 
 func (s *Schema) describe(file *descriptorpb.FileDescriptorProto, own protoreflect.FileDescriptor) (*node, error) {
-	var types lazy[*Types]
+	var types lazy.Value[*Types]
 	d := describer{file: file, types: func() *Types {
-		return types.get(func() *Types {
+		return types.Get(func() *Types {
 			return visible(append([]dependency{{Schema: &Schema{file: own}}}, s.imported...))
 		})
 	}}

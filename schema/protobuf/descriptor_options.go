@@ -43,7 +43,7 @@ func (d *describer) options(options proto.Message) (nodes []*node) {
 // optionName leaves out the leading dot, as Confluent's clients expect, unless a nearer name could be meant.
 func (d *describer) optionName(name protoreflect.FullName) string {
 	first, _, dotted := strings.Cut(string(name), ".")
-	hidden := !dotted || d.typeNames.get(d.declaredTypeNames)[first]
+	hidden := !dotted || d.typeNames.Get(d.declaredTypeNames)[first]
 	for scope := protoreflect.FullName(d.file.GetPackage()); scope != "" && !hidden; scope = scope.Parent() {
 		nearer := scope.Append(protoreflect.Name(first))
 		hidden = d.types().packages[nearer] || d.types().symbols[nearer] != nil

@@ -126,7 +126,7 @@ func (table symbols) declare(holder messageHolder) symbols {
 }
 
 func (s *Schema) declared() symbols {
-	return s.symbols.get(func() symbols {
+	return s.symbols.Get(func() symbols {
 		if s.file == nil {
 			return nil
 		}

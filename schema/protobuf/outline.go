@@ -22,7 +22,7 @@ func (s *Schema) Line(d protoreflect.Descriptor) int {
 	if d.ParentFile() != s.file {
 		return 0
 	}
-	return s.places.get(s.findPlaces)[d.FullName()].line
+	return s.places.Get(s.findPlaces)[d.FullName()].line
 }
 
 // findPlaces parses the source again, since few schemas are ever asked and the full syntax tree is large.
@@ -97,7 +97,7 @@ func docOf(file *ast.FileNode, n *node, lines []int) string {
 
 // Outline lists the messages, nested ones too and the first one first, and then the enums and services.
 func (s *Schema) Outline() []schema.Element {
-	o := outliner{Schema: s, places: s.places.get(s.findPlaces)}
+	o := outliner{Schema: s, places: s.places.Get(s.findPlaces)}
 	tree := s.whole().tree
 	o.scope(tree.pkg(), foldMapEntries(tree, everyEntry))
 	return append(o.messages, o.others...)

@@ -13,6 +13,7 @@ import (
 	"github.com/bufbuild/protocompile/reporter"
 
 	"github.com/registryd/registryd/schema"
+	"github.com/registryd/registryd/schema/internal/lazy"
 )
 
 // Parse reads .proto text, or a FileDescriptorProto in base64. Errors are *schema.Error.
@@ -43,14 +44,14 @@ func Parse(text string, opts schema.Options) (_ *Schema, err error) {
 
 // shrink drops what only printing needs. Stored schemas are kept by the thousand, and mostly compared.
 func (s *Schema) shrink() {
-	s.text.get(func() string {
+	s.text.Get(func() string {
 		if text := s.printed(); text != s.source {
 			return text
 		}
 		return s.source
 	})
 	s.Fingerprint()
-	s.tree, s.compiled, s.normalized = nil, nil, lazy[string]{}
+	s.tree, s.compiled, s.normalized = nil, nil, lazy.Value[string]{}
 }
 
 // whole returns the schema with what shrink dropped, by parsing it again.

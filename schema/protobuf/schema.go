@@ -11,13 +11,13 @@ import (
 	"fmt"
 	"io"
 	"strings"
-	"sync"
 
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/types/descriptorpb"
 
 	"github.com/registryd/registryd/schema"
+	"github.com/registryd/registryd/schema/internal/lazy"
 )
 
 // fileName is the path of every parsed file. A schema does not know under which paths it is imported.
@@ -45,22 +45,12 @@ type Schema struct {
 	repaired bool
 	unusable error
 
-	text, normalized lazy[string]
-	serialized       lazy[string]
-	fingerprint      lazy[schema.Fingerprint]
-	symbols          lazy[symbols]
-	places           lazy[map[protoreflect.FullName]place]
-	types            lazy[*Types]
-}
-
-type lazy[T any] struct {
-	once  sync.Once
-	value T
-}
-
-func (l *lazy[T]) get(compute func() T) T {
-	l.once.Do(func() { l.value = compute() })
-	return l.value
+	text, normalized lazy.Value[string]
+	serialized       lazy.Value[string]
+	fingerprint      lazy.Value[schema.Fingerprint]
+	symbols          lazy.Value[symbols]
+	places           lazy.Value[map[protoreflect.FullName]place]
+	types            lazy.Value[*Types]
 }
 
 // File returns the descriptor, or nil if Unusable says why there is none. Fields lead to the
@@ -86,13 +76,13 @@ func (s *Schema) firstMessage() string {
 }
 
 // Text returns the canonical print, which has no comments.
-func (s *Schema) Text() string { return s.text.get(s.printed) }
+func (s *Schema) Text() string { return s.text.Get(s.printed) }
 
 func (s *Schema) printed() string { return s.unmask(printFile(s.tree)) }
 
 // Normalized returns the print with full type names, maps as map<>, and all but the types sorted.
 func (s *Schema) Normalized() string {
-	return s.normalized.get(func() string { return s.unmask(printFile(s.whole().normalTree())) })
+	return s.normalized.Get(func() string { return s.unmask(printFile(s.whole().normalTree())) })
 }
 
 // Render returns the file as a descriptor in base64 ("serialized"), or as text without
@@ -102,7 +92,7 @@ func (s *Schema) Render(format string) string {
 	case format == "ignore_extensions":
 		return s.unmask(printFile(withoutExtensions(s.whole().tree)))
 	case format == "serialized" && s.file != nil:
-		return s.serialized.get(func() string {
+		return s.serialized.Get(func() string {
 			// What was compiled can be marshaled.
 			encoded, _ := proto.MarshalOptions{Deterministic: true, AllowPartial: true}.Marshal(s.whole().compiled)
 			return base64.StdEncoding.EncodeToString(encoded)
@@ -113,7 +103,7 @@ func (s *Schema) Render(format string) string {
 
 // Fingerprint is equal for two schemas with the same normalized form and the same message indexes.
 func (s *Schema) Fingerprint() schema.Fingerprint {
-	return s.fingerprint.get(func() schema.Fingerprint {
+	return s.fingerprint.Get(func() schema.Fingerprint {
 		hash := sha256.New()
 		_, _ = io.WriteString(hash, s.Normalized())
 		if s.file != nil {

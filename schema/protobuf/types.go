@@ -10,6 +10,8 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/reflect/protoregistry"
 	"google.golang.org/protobuf/types/dynamicpb"
+
+	"github.com/registryd/registryd/schema/internal/lazy"
 )
 
 // Types is what a set of files declares. It is the resolver that the Protobuf runtime needs
@@ -17,7 +19,7 @@ import (
 type Types struct {
 	symbols    symbols
 	extensions map[extensionKey]protoreflect.ExtensionType
-	byMessage  lazy[map[protoreflect.FullName][]protoreflect.FieldDescriptor]
+	byMessage  lazy.Value[map[protoreflect.FullName][]protoreflect.FieldDescriptor]
 	packages   map[protoreflect.FullName]bool
 	// builtin are the linked-in descriptors among the files.
 	builtin []protoreflect.FileDescriptor
@@ -32,7 +34,7 @@ type extensionKey struct {
 
 // Types returns the types of the file and of all that it imports, at any depth.
 func (s *Schema) Types() *Types {
-	return s.types.get(func() *Types { return typesOf(closure([]dependency{{Schema: s}}, importsOf)) })
+	return s.types.Get(func() *Types { return typesOf(closure([]dependency{{Schema: s}}, importsOf)) })
 }
 
 // visible returns the types that a file with the given imports may use.
@@ -79,7 +81,7 @@ func (t *Types) addExtension(x protoreflect.ExtensionDescriptor) {
 
 // Extensions returns the extensions of a message, in order of number.
 func (t *Types) Extensions(m protoreflect.MessageDescriptor) []protoreflect.FieldDescriptor {
-	return t.byMessage.get(func() map[protoreflect.FullName][]protoreflect.FieldDescriptor {
+	return t.byMessage.Get(func() map[protoreflect.FullName][]protoreflect.FieldDescriptor {
 		byMessage := map[protoreflect.FullName][]protoreflect.FieldDescriptor{}
 		for _, key := range slices.SortedFunc(maps.Keys(t.extensions), func(a, b extensionKey) int { return cmp.Compare(a.number, b.number) }) {
 			byMessage[key.message] = append(byMessage[key.message], t.extensions[key].TypeDescriptor())

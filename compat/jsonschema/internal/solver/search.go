@@ -1,10 +1,8 @@
 package solver
 
 import (
-	"iter"
 	"slices"
 
-	"github.com/registryd/registryd/internal/jsontree"
 	"github.com/registryd/registryd/schema/jsonschema"
 )
 
@@ -43,34 +41,6 @@ type marked struct {
 	id     uint64
 	before mark
 }
-
-// duty is a demand that can be met in several ways.
-type duty struct {
-	kind dutyKind
-	node *node
-	// dependency is an index into the node's dependencies.
-	dependency int
-}
-
-type dutyKind uint8
-
-const (
-	mustFail dutyKind = iota
-	pickAnyOf
-	pickOneOf
-	meetConditional
-	meetDependency
-)
-
-// way is one way to meet a duty.
-type way struct {
-	hold, fail []*node
-	avoid      *node
-	// partial marks a way that tries only some of the values that it stands for.
-	partial bool
-}
-
-func holding(nodes ...*node) way { return way{hold: nodes} }
 
 var kinds = []jsonschema.Types{
 	jsonschema.String, jsonschema.Integer, jsonschema.Fraction, jsonschema.Boolean, jsonschema.Null, jsonschema.Object, jsonschema.Array,
@@ -171,17 +141,6 @@ func (x *search) hold(n *node) bool {
 		x.holdUnion(duty{kind: pickAnyOf, node: n}) && x.holdUnion(duty{kind: pickOneOf, node: n})
 }
 
-func (d duty) branches() []*node {
-	switch d.kind {
-	case pickAnyOf:
-		return d.node.AnyOf
-	case pickOneOf:
-		return d.node.OneOf
-	default:
-		return nil
-	}
-}
-
 // holdUnion takes at once the only branch that allows the type.
 func (x *search) holdUnion(d duty) bool {
 	var only *node
@@ -254,137 +213,6 @@ func (x *search) branch(i int, first bool) (result Result) {
 		}
 	}
 	return result
-}
-
-func (x *search) ways(d duty) iter.Seq[way] {
-	return func(yield func(way) bool) {
-		switch n := d.node; d.kind {
-		case mustFail:
-			x.waysToFail(n, yield)
-		case meetConditional:
-			_ = yield(holding(Not(n.If), n.Else)) && yield(holding(n.If, n.Then))
-		case meetDependency:
-			dep := n.Dependencies[d.dependency]
-			_ = yield(holding(without(dep.Name))) && yield(holding(with(dep.Name), with(dep.Required...), dep.Schema))
-		default:
-			for i, branch := range d.branches() {
-				w := holding(branch)
-				if d.kind == pickOneOf && !x.tagged(n) && x.spend(len(n.OneOf)/16) {
-					w.fail = slices.Concat(n.OneOf[:i], n.OneOf[i+1:])
-				}
-				if !yield(w) {
-					return
-				}
-			}
-		}
-	}
-}
-
-// unmet returns the position of a duty that a value does not meet, a rejection if there is one, or -1.
-func (x *search) unmet(v *jsontree.Value) int {
-	for _, rejections := range []bool{true, false} {
-		for i, d := range x.pending {
-			if (d.kind == mustFail) == rejections && !x.meets(d, v) {
-				return i
-			}
-		}
-	}
-	return -1
-}
-
-func (x *search) meets(d duty, v *jsontree.Value) bool {
-	var part node
-	switch n := d.node; d.kind {
-	case mustFail:
-		return x.Rejects(n, v)
-	case pickAnyOf:
-		part.AnyOf = n.AnyOf
-	case pickOneOf:
-		part.OneOf = n.OneOf
-	case meetConditional:
-		part.If, part.Then, part.Else = n.If, n.Then, n.Else
-	case meetDependency:
-		part.Dependencies = n.Dependencies[d.dependency : d.dependency+1]
-	}
-	valid, _ := x.checker.Accepts(&part, v)
-	return valid
-}
-
-// fit says whether a value answers the goal.
-func (x *search) fit(v *jsontree.Value) Outcome { return x.judge(v, x.accept, x.reject) }
-
-func (s *Solver) judge(v *jsontree.Value, accept, reject []*node) Outcome {
-	outcome := Found
-	for i, n := range slices.Concat(accept, reject) {
-		if valid, err := s.checker.Accepts(n, v); err != nil {
-			outcome = Unknown
-		} else if valid != (i < len(accept)) {
-			return None
-		}
-	}
-	return outcome
-}
-
-var (
-	nulls    = []jsontree.Value{{Kind: jsontree.Null, Text: "null"}}
-	booleans = []jsontree.Value{{Kind: jsontree.Bool, Text: "true"}, {Kind: jsontree.Bool, Text: "false"}}
-)
-
-// listed returns all the values that are possible, if they are listed somewhere.
-func (x *search) listed() (values []jsontree.Value, finite bool) {
-	switch x.kind {
-	case jsonschema.Null:
-		return nulls, true
-	case jsonschema.Boolean:
-		return booleans, true
-	}
-	for _, n := range x.holds {
-		for _, set := range []*jsonschema.ValueSet{n.Const, n.Enum, n.Choices} {
-			if set != nil && (!finite || len(set.Values) < len(values)) {
-				values, finite = set.Values, true
-			}
-		}
-	}
-	return values, finite
-}
-
-func (x *search) firstFit(values []jsontree.Value) (result Result) {
-	for i := range values {
-		if v := &values[i]; jsonschema.TypeOf(v) == x.kind {
-			if result.Outcome = max(result.Outcome, x.fit(v)); result.Outcome == Found {
-				return Result{Found, *v, len(jsonschema.AppendValue(nil, v))}
-			}
-		}
-	}
-	return result
-}
-
-// build returns a small value that meets the plain keywords of the nodes that hold.
-func (x *search) build() Result {
-	switch x.kind {
-	case jsonschema.String:
-		return x.buildString()
-	case jsonschema.Object:
-		return x.buildObject()
-	case jsonschema.Array:
-		return x.buildArray()
-	default:
-		return x.buildNumber()
-	}
-}
-
-// bounds returns the tightest of the ranges of the nodes that hold.
-func (x *search) bounds(of func(*node) jsonschema.Range) (least, most int) {
-	most = int(^uint(0) >> 1)
-	for _, n := range x.holds {
-		if r := of(n); r.Min != nil {
-			least = max(least, *r.Min)
-		}
-		if r := of(n); r.Max != nil {
-			most = min(most, *r.Max)
-		}
-	}
-	return least, most
 }
 
 // reach appends a node and all that apply to the same value under it, each once.
