@@ -26,6 +26,20 @@ func TestCheckAgainstAFolder(t *testing.T) {
 	c.Run(t, "check", "schemas/types/address.avsc", "--subject", "addresses-value", "--against", old).Want(1, "addresses-value")
 }
 
+func TestAProtoFileThatMissesItsSubjectIsPointedOut(t *testing.T) {
+	t.Parallel()
+	c := files{
+		"old/common/money.proto": proto("message Money { int64 cents = 1; }"),
+		"old/bill.proto":         proto("message Bill { Money sum = 1; }", "common/money.proto"),
+		"new/common/money.proto": proto("message Money { int32 cents = 1; }"),
+		"new/order.proto":        proto("message Order {}", "bill.proto"),
+		"new/bill.proto":         proto("message Bill {}"),
+	}.offline(t)
+	c.Run(t, "check", "new/common", "--against", "old").Want(0, `not judged against the subject "common/money.proto"`, "--root new.")
+	c.Run(t, "check", "new/common", "--against", "old", "--root", "new").Want(1, "1 refused")
+	c.Run(t, "check", "new/order.proto", "--against", "old").Want(0, `not judged against the subject "bill"`)
+}
+
 func TestLevelPicksTheDirection(t *testing.T) {
 	t.Parallel()
 	c := files{"old/n.avsc": avro("N", "n int"), "new/n.avsc": avro("N", "n long")}.offline(t)

@@ -39,6 +39,11 @@ func (l *loader) foldersAbove(f *file) []string {
 	if m := l.manifests[f.root]; m != nil {
 		last = m.dir
 	}
+	return foldersUpTo(last, f)
+}
+
+// foldersUpTo lists the folders that hold f, from its own to last or else to the top of the repository.
+func foldersUpTo(last string, f *file) []string {
 	folders := []string{filepath.Dir(f.path)}
 	for dir := folders[0]; dir != last && !isTop(dir); {
 		dir = filepath.Dir(dir)

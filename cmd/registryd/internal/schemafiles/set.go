@@ -40,7 +40,7 @@ func (s *Set) Items() []Item {
 	for _, f := range s.files {
 		for _, name := range f.subjects {
 			context := subject.Context(name)
-			item := Item{Path: f.shown, CopyOf: f.entry.Version, Warnings: s.warnings(f)}
+			item := Item{Path: f.shown, CopyOf: f.entry.Version, Warnings: s.loader.warnings(f)}
 			item.Subject = name
 			item.Schema = api.Schema{Type: f.format, Text: f.text, Metadata: (*api.Metadata)(f.entry.Metadata), RuleSet: f.entry.RuleSet.toAPI()}
 			for _, r := range f.references {
@@ -53,19 +53,6 @@ func (s *Set) Items() []Item {
 		}
 	}
 	return items
-}
-
-// warnings notes a .proto file that leaves its subject behind because another file now imports it.
-func (s *Set) warnings(f *file) []string {
-	if f.importedAs != f.subjects[0] {
-		return nil
-	}
-	registered, _ := s.loader.registry.subjects()
-	if registered[f.importedAs] || !registered[stem(f.path)] {
-		return nil
-	}
-	return []string{fmt.Sprintf("Another file imports this one, so it goes under its path and is not judged against the subject %q. "+
-		"To keep that subject, name it in %s.", stem(f.path), ManifestName)}
 }
 
 // OfflineItems is Items for a registry that does not have the pinned versions:

@@ -62,9 +62,41 @@ func (l *loader) defaultSubject(f *file) (string, error) {
 		slices.Reverse(roots)
 	}
 	for _, root := range roots {
-		if path, err := filepath.Rel(root, f.path); err == nil && registered[filepath.ToSlash(path)] {
-			return filepath.ToSlash(path), nil
+		if path := pathFrom(root, f); registered[path] {
+			return path, nil
 		}
 	}
 	return stem(f.path), nil
+}
+
+// warnings notes a .proto file that starts a new subject although the registry seems to hold it under its other name.
+func (l *loader) warnings(f *file) []string {
+	if f.format != schema.Protobuf || len(f.entry.subjects()) > 0 {
+		return nil
+	}
+	own, name := f.subjects[0], stem(f.path)
+	if own != name && own != f.importedAs {
+		return nil
+	}
+	registered, _ := l.registry.subjects()
+	switch {
+	case registered[own]:
+	case own == f.importedAs && registered[name]:
+		return []string{fmt.Sprintf("Another file imports this one, so it goes under its path and is not judged against the subject %q. "+
+			"To keep that subject, name it in %s.", name, ManifestName)}
+	case own == name:
+		for _, folder := range slices.Backward(foldersUpTo("", f)) {
+			if path := pathFrom(folder, f); registered[path] {
+				return []string{fmt.Sprintf("This file is not judged against the subject %q, whose path starts above the folder given. "+
+					"If that is its subject, use --root %s.", path, l.show(folder))}
+			}
+		}
+	}
+	return nil
+}
+
+// pathFrom returns the import path that a file has from a folder above it.
+func pathFrom(folder string, f *file) string {
+	path, _ := filepath.Rel(folder, f.path) // both are absolute
+	return filepath.ToSlash(path)
 }
