@@ -87,12 +87,11 @@ func (n *node) do(request string, body ...string) answer {
 }
 
 // is wants status 200 and exactly this JSON.
-func (a answer) is(want string) answer {
+func (a answer) is(want string) {
 	a.t.Helper()
 	if a.status != http.StatusOK || !reflect.DeepEqual(parse[any](a.t, a.body), parse[any](a.t, want)) {
 		a.t.Fatalf("%s: got %d %s, want %s", a.request, a.status, a.body, want)
 	}
-	return a
 }
 
 // has wants status 200 and JSON that includes this: objects may have more keys.

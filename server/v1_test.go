@@ -2,10 +2,12 @@ package server
 
 import (
 	"crypto/rand"
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/registryd/registryd/api"
 	"github.com/registryd/registryd/storage"
 )
 
@@ -119,6 +121,24 @@ func TestABatchRefusesAnEmptiedFileAndEndlessRepeats(t *testing.T) {
 	repeats := slices.Repeat([]string{item("s", `"int"`)}, 100)
 	n.do("POST /api/v1/check", batch(repeats...)).has(`{"accepted":true}`)
 	n.do("POST /api/v1/push", batch(append(repeats, item("nick", `"int"`))...)).fails(413, "100 schemas for one subject")
+}
+
+func TestACallsItemsAndItsListedChangesAreBounded(t *testing.T) {
+	n := start(t, Config{Database: storage.Memory})
+	tooMany := strings.Repeat("{},", 50_000) + "{}"
+	n.do("POST /api/v1/check", batch(tooMany)).fails(413, "50000")
+	n.do("POST /api/v1/push", batch(tooMany)).fails(413, "50000")
+	n.do("POST /api/v1/import", importOf(tooMany)).fails(413, "50000")
+
+	var fields []string
+	for i := range 600 {
+		fields = append(fields, fmt.Sprintf("f%d:int", i))
+	}
+	n.register("s", record("R", fields...)).ok()
+	answer := n.do("POST /api/v1/check", batch(item("s", record("R", "added:int")))).has(`{"accepted":false}`).says("101 more changes")
+	if changes := parse[api.BatchResult](t, answer.body).Results[0].Comparisons[0].Changes; len(changes) != 500 || changes[0].Path != "R.added" {
+		t.Errorf("got %d changes, starting with %s", len(changes), changes[0].Path)
+	}
 }
 
 func TestAContextPrefixIsNeverDropped(t *testing.T) {

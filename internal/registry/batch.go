@@ -3,6 +3,7 @@ package registry
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/registryd/registryd/api"
@@ -15,6 +16,10 @@ import (
 const (
 	// detailedBreaks is how many older versions that break get their changes listed.
 	detailedBreaks = 3
+	// listedChanges is how many changes one comparison lists.
+	listedChanges = 500
+	// maxItems limits the schemas of a batch and the lines of an import.
+	maxItems = 50_000
 	// maxRepeats limits a batch's schemas for one subject, since each is compared with all before it.
 	maxRepeats = 100
 )
@@ -31,6 +36,13 @@ func (i *item) accepted() bool {
 	return i.err == nil && (i.plan.existing != nil || i.plan.writes(&i.request))
 }
 
+func limitItems(count int) error {
+	if count > maxItems {
+		return fail(api.TooLarge, "The request has %d items, over the limit of %d in one call. Send it in parts.", count, maxItems)
+	}
+	return nil
+}
+
 func itemsOf(batch api.Batch, force bool) []item {
 	items := make([]item, len(batch.Schemas))
 	for i, s := range batch.Schemas {
@@ -41,6 +53,9 @@ func itemsOf(batch api.Batch, force bool) []item {
 
 // Check returns what Push would, by running it on a draft that is then dropped. It needs only the read right.
 func (r *Registry) Check(ctx context.Context, caller *access.Caller, batch api.Batch) (api.BatchResult, error) {
+	if err := limitItems(len(batch.Schemas)); err != nil {
+		return api.BatchResult{}, err
+	}
 	v := r.Read(ctx, caller.WritingWhereItReads())
 	items := itemsOf(batch, false)
 	if _, err := v.rehearse(items); err != nil {
@@ -51,6 +66,9 @@ func (r *Registry) Check(ctx context.Context, caller *access.Caller, batch api.B
 
 // Push registers all the schemas in one transaction, or none of them.
 func (r *Registry) Push(ctx context.Context, caller *access.Caller, batch api.Batch, force bool) (api.BatchResult, error) {
+	if err := limitItems(len(batch.Schemas)); err != nil {
+		return api.BatchResult{}, err
+	}
 	v := r.Read(ctx, caller)
 	items := itemsOf(batch, force)
 	stored, err := v.rehearse(items)
@@ -187,6 +205,10 @@ func (j *judge) survey(p *plan, result *api.Result) error {
 				c.Report, detailed = j.compare(olds[n], j.candidate.schema, d, false), detailed+1
 			default:
 				c.Changes = []report.Change{}
+			}
+			if more := len(c.Changes) - listedChanges; more > 0 {
+				c.Changes = slices.Clone(c.Changes[:listedChanges]) // the worst come first
+				result.Warnings = append(result.Warnings, fmt.Sprintf("The comparison with version %d leaves out %d more changes.", c.Version, more))
 			}
 			if c.Enforced {
 				result.Verdict = max(result.Verdict, c.Verdict)

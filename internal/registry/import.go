@@ -27,7 +27,7 @@ const lastTimestamp = 253_402_300_799_999
 // It only adds: a line that contradicts an ID or a version is a conflict, and settings are replaced.
 func (r *Registry) Import(ctx context.Context, caller *access.Caller, request api.ImportRequest) (result api.ImportResult, err error) {
 	v := r.Read(ctx, caller)
-	if err := v.require(access.Admin, ""); err != nil {
+	if err := cmp.Or(v.require(access.Admin, ""), limitItems(len(request.Lines))); err != nil {
 		return result, err
 	}
 	if v.Stale {
