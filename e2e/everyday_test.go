@@ -6,6 +6,7 @@ import (
 	"encoding/pem"
 	"net/http"
 	"net/http/httptest"
+	"os"
 	"os/exec"
 	"strings"
 	"testing"
@@ -143,6 +144,22 @@ func TestHelpVersionAndCompletion(t *testing.T) {
 	bintest.Run(t, "completion", "bash").Want(0, "complete ")
 	for line, want := range map[string]string{"registryd hist": "history\n", "registryd check --ag": "--against\n", "registryd diff --output gi": "github\n"} {
 		equal(t, bintest.Command{Env: []string{"COMP_LINE=" + line}}.Run(t).Want(0).Stdout, want)
+	}
+}
+
+func TestCompletionScriptsLoadInABareShell(t *testing.T) {
+	t.Parallel()
+	for shell, listing := range map[string]string{"bash": "complete -p", "zsh": "print ${(k)_comps}", "fish": "complete -c registryd"} {
+		t.Run(shell, func(t *testing.T) {
+			if _, err := exec.LookPath(shell); err != nil {
+				t.Skip(shell + " is not installed")
+			}
+			cmd := exec.Command(shell, "-c", bintest.Run(t, "completion", shell).Want(0).Stdout+listing)
+			cmd.Env = []string{"HOME=" + t.TempDir(), "PATH=" + os.Getenv("PATH")}
+			if output, err := cmd.CombinedOutput(); err != nil || !strings.Contains(string(output), "registryd") {
+				t.Fatalf("%v: %.500s", err, output)
+			}
+		})
 	}
 }
 

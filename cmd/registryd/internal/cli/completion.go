@@ -18,7 +18,7 @@ func (completionCommand) Help() string {
 // Each script has the shell run registryd with COMP_LINE set, and complete file names where that prints nothing.
 var completionScripts = map[string]string{
 	"bash": "complete -o default -C registryd registryd",
-	"zsh":  "autoload -U +X bashcompinit && bashcompinit\ncomplete -o default -C registryd registryd",
+	"zsh":  "(( $+functions[compdef] )) || { autoload -U compinit && compinit -i }\nautoload -U +X bashcompinit && bashcompinit\ncomplete -o default -C registryd registryd",
 	"fish": `complete -c registryd -a '(env COMP_LINE=(commandline -cp) registryd)'`,
 }
 
