@@ -41,6 +41,7 @@ func newJudge(writer, reader *jsonschema.Schema, opts report.Options) *judge {
 	budget := solver.Budget(writer, reader)
 	d := differ{opts: opts, names: jsonschema.Checker{Steps: budget}, visited: map[shapePair]bool{}, probes: budget}
 	d.nodes(writer.Root, reader.Root)
+	d.compareCases()
 	top := finding{rule: &rulesChanged, pair: pair{writer.Root, reader.Root}}
 	if j.findings = d.findings; d.probes < 0 || d.names.Steps <= 0 {
 		j.findings, j.harm[0] = []finding{top}, solver.Result{Outcome: solver.Unknown}
@@ -57,7 +58,10 @@ func newJudge(writer, reader *jsonschema.Schema, opts report.Options) *judge {
 			return j
 		}
 	}
-	j.attribute()
+	j.attribute(false)
+	if d.refusals == 0 && len(j.harm) == 0 {
+		j.attribute(true)
+	}
 	if d.refusals == 0 && len(j.harm) == 0 {
 		j.harm[len(j.findings)], j.findings = whole, append(j.findings, top)
 	}
@@ -85,11 +89,11 @@ func (j *judge) target() *node {
 }
 
 // attribute finds the differences that Confluent accepts and that cannot be proved safe.
-func (j *judge) attribute() {
+func (j *judge) attribute(lastResort bool) {
 	prover := j.prover()
 	for i := range j.findings {
-		if f := &j.findings[i]; f.confluent == "" && !j.filled(f) && !prover.Exhausted() {
-			if result := j.breaking(prover, f); result.Outcome != solver.None {
+		if f := &j.findings[i]; f.lastResort == lastResort && f.confluent == "" && !j.filled(f) && !prover.Exhausted() {
+			if result := j.breaking(prover, f); result.Outcome == solver.Found || result.Outcome == solver.Unknown && !lastResort {
 				j.harm[i] = result
 			}
 		}
@@ -149,6 +153,7 @@ func (j *judge) report() report.Report {
 				}
 				result = j.breaking(witnesses, f)
 			}
+			f.searched = true
 			if c.Witness = j.witness(result); c.Witness != nil {
 				shown++
 			}

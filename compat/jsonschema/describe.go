@@ -3,8 +3,11 @@ package jsonschema
 import (
 	"cmp"
 	"os"
+	"strings"
 
 	"github.com/registryd/registryd/compat/report"
+	"github.com/registryd/registryd/internal/jsontree"
+	"github.com/registryd/registryd/schema/jsonschema"
 )
 
 // change returns a finding's entry in the report, still without words.
@@ -16,23 +19,58 @@ func (f *finding) change(root string) report.Change {
 // describe adds the line, the message and the fix to a change whose verdict and reason are settled.
 func (f *finding) describe(c *report.Change, forward bool) {
 	c.Line = f.line(forward)
-	message := f.what
+	message, advice := f.what, f.rule
+	if f.within != "" {
+		message, advice = `under "`+f.within+`", `+message, &withinCase
+	}
 	switch {
 	case c.Reason == report.ByWitness:
-		message += ": " + f.harm
-	case c.Reason == report.ByConfluentRule:
+		message += ": " + advice.harm
+	case c.Reason == report.ByConfluentRule && f.searched:
 		message += ": Confluent's rules refuse this, though no record was found that it breaks"
+	case c.Reason == report.ByConfluentRule:
+		message += ": Confluent's rules refuse this"
 	case c.Reason == report.Unproved:
 		message += ": this could not be proved safe"
-	case f.safe != "" && (!f.fills || c.Verdict == report.MigrationRequired):
-		message += ": " + f.safe
+	case advice.safe != "" && (!f.fills || c.Verdict == report.MigrationRequired):
+		message += ": " + advice.safe
 	}
 	words := f.words(forward)
-	if c.Message = words.fill(message); c.Verdict == report.Incompatible && forward {
-		c.Fix = words.fill(f.forwardFix)
-	} else if c.Verdict == report.Incompatible {
-		c.Fix = words.fill(f.fix)
+	c.Message = words.fill(message)
+	switch {
+	case c.Verdict != report.Incompatible:
+	case f.draftMatters():
+		c.Message += `; it is written the same in both schemas, but "$schema" changed, and drafts read it differently`
+		c.Fix = `keep "$schema" as it was, or remove the keyword that only one of the drafts applies`
+	case forward:
+		c.Fix = words.fill(advice.forwardFix)
+	default:
+		c.Fix = words.fill(advice.fix)
 	}
+}
+
+// draftMatters reports whether the difference is in text that was not edited, in schemas of different drafts.
+func (f *finding) draftMatters() bool {
+	from, _ := f.written.Owner.Root.Source.StringMember("$schema")
+	to, _ := f.read.Owner.Root.Source.StringMember("$schema")
+	if from == to {
+		return false
+	}
+	written, read := f.written.Source, f.read.Source
+	if read.Member(f.keyword) != nil {
+		written, read = written.Member(f.keyword), read.Member(f.keyword)
+	}
+	return written != nil && jsonschema.Equal(written, read) && !refers(read) && (f.keyword == "" || read.Member("$ref") == nil)
+}
+
+// refers reports whether a value has a $ref below its top, whose target may be what changed.
+func refers(v *jsontree.Value) bool {
+	for i := range v.Items {
+		if item := &v.Items[i]; item.Member("$ref") != nil || refers(item) {
+			return true
+		}
+	}
+	return false
 }
 
 // template gives the words that start with $ in the texts of a rule.
@@ -44,7 +82,9 @@ func (t template) fill(text string) string {
 
 func (f *finding) words(forward bool) template {
 	from, to, added, removed, records, reader := f.old, f.new, "added", "removed", "old records", "the new schema"
+	into, outOf := "to", "from"
 	if forward {
+		into, outOf = outOf, into
 		from, to, added, removed, records, reader = to, from, removed, added, "new records", "the old schema"
 	}
 	subject := `"` + f.keyword + `"`
@@ -60,9 +100,12 @@ func (f *finding) words(forward bool) template {
 	case to == "":
 		edit, undo = "was removed", "keep "+subject+" as "+from
 	}
+	if strings.HasSuffix(from, "…") { // too long to quote
+		undo = "keep " + subject + " as it was"
+	}
 	return template{
 		"name": f.name, "keyword": f.keyword, "from": from, "to": to, "edit": edit, "undo": undo,
-		"added": added, "removed": removed, "records": records, "reader": reader,
+		"into": into, "outof": outOf, "added": added, "removed": removed, "records": records, "reader": reader,
 	}
 }
 

@@ -19,6 +19,8 @@ type differ struct {
 	findings []finding
 	refusals int
 	visited  map[shapePair]bool
+	// cases are the steps into an edited then or else that are still to be taken.
+	cases []hop
 
 	walk
 	accepted fixpoint.Memo[shapePair, refused]
@@ -60,6 +62,12 @@ type finding struct {
 	fills bool
 	// hidden findings are reported only if they do harm.
 	hidden bool
+	// lastResort findings are blamed only for harm that no other explains.
+	lastResort bool
+	// within is "then" or "else" for a difference inside that keyword.
+	within string
+	// searched says that a witness was looked for.
+	searched bool
 }
 
 // lenientlyAllowed are the differences that only the STRICT policy refuses.
@@ -213,7 +221,7 @@ func (d *differ) typed(w, r shape) {
 // otherForm notes that a value is described in another way altogether.
 func (d *differ) otherForm(w, r shape) {
 	p := pair{w.node, r.node}
-	f := finding{keyword: r.keyword(), old: w.summary(), new: r.summary(), demand: r.node, given: w.values()}
+	f := finding{keyword: r.keyword(), old: d.label(w), new: d.label(r), demand: r.node, given: w.values()}
 	if w.form == formNothing || r.form == formAnything || isConnectBytes(w.node) && isConnectBytes(r.node) {
 		d.note(&typeChanged, p, f)
 		return
@@ -245,19 +253,8 @@ func (d *differ) negation(p pair) {
 // uncompared notes the differences that Confluent's rules pass over, whatever the type.
 func (d *differ) uncompared(p pair) {
 	d.annotations(p)
-	w, r := p.written, p.read
-	if w.If != nil || r.If != nil {
-		for _, k := range []struct {
-			keyword string
-			pair
-		}{{"if", pair{w.If, r.If}}, {"then", pair{w.Then, r.Then}}, {"else", pair{w.Else, r.Else}}} {
-			if k.differs() {
-				d.note(&combinatorEdited, p, finding{keyword: k.keyword, demand: &node{If: r.If, Then: r.Then, Else: r.Else}})
-				break
-			}
-		}
-	}
-	if r.Unreadable && p.differs() {
+	d.conditional(p)
+	if p.read.Unreadable && p.differs() {
 		d.note(&unreadable, p, finding{demand: &node{Unreadable: true}, hidden: true})
 	}
 }

@@ -50,9 +50,13 @@ func (d *differ) arrays(p pair) {
 
 func (d *differ) tuples(p pair, written, read model) {
 	w, r := p.written.Prefix, p.read.Prefix
+	keyword := "items"
+	if max(len(w), len(r)) > 0 && p.read.Source.Member("prefixItems") != nil {
+		keyword = "prefixItems"
+	}
 	for i := range max(len(w), len(r)) {
 		step := hop{pair: p, kind: toItem, position: i}
-		f := finding{keyword: "items", name: strconv.Itoa(i), element: &step}
+		f := finding{keyword: keyword, name: strconv.Itoa(i), element: &step}
 		switch {
 		case i < len(w) && i < len(r):
 			d.under(step, w[i], r[i])

@@ -44,7 +44,7 @@ func (d *differ) unwrapped(w, r shape) bool {
 	return i >= 0
 }
 
-var criterionNames = map[form]string{formAllOf: "allOf", formAnyOf: "anyOf", formOneOf: "oneOf"}
+var combinatorNames = map[form]string{formTypeList: "a list of types", formAllOf: "allOf", formAnyOf: "anyOf", formOneOf: "oneOf"}
 
 func (d *differ) combinators(w, r shape) {
 	p, written, read := pair{w.node, r.node}, w.branches(), r.branches()
@@ -52,8 +52,8 @@ func (d *differ) combinators(w, r shape) {
 	whole := finding{keyword: r.keyword(), old: w.summary(), new: r.summary(), demand: r.node}
 	if from != to {
 		f := whole
-		if w.keyword() == criterionNames[from] && r.keyword() == criterionNames[to] {
-			f.old, f.new = w.keyword(), r.keyword()
+		if w.form != formSideBySide && r.form != formSideBySide {
+			f.old, f.new = combinatorNames[w.form], combinatorNames[r.form]
 		}
 		if to != formAnyOf && (len(written) != 1 || len(read) != 1 && to != formOneOf) && (len(read) != 1 || from != formAllOf) {
 			f.confluent = "COMBINED_TYPE_CHANGED"
@@ -105,7 +105,7 @@ func (d *differ) matchBranches(w, r shape, written, read []shape) (gone, fresh [
 		switch {
 		case i < 0:
 			fresh = append(fresh, read[j])
-		case refused && w.form == formSideBySide && written[i].combines() && !read[j].combines():
+		case refused && w.form == formSideBySide && written[i].combines() != read[j].combines():
 			// Such a match is an accident, and would hide which keyword changed.
 			gone, fresh = append(gone, written[i]), append(fresh, read[j])
 		default:
@@ -149,8 +149,13 @@ func (d *differ) leftovers(w, r shape, gone, fresh []shape, onRemoved, onAdded s
 	}
 	p := pair{w.node, r.node}
 	fresh = slices.Clone(fresh)
+	var unions []shape
+	if !d.probing && len(gone) > 0 && r.criterion() != formAllOf {
+		unions = slices.DeleteFunc(r.branches(), func(s shape) bool { return !s.combines() || s.criterion() == formAllOf })
+	}
 	for _, branch := range gone {
-		f := finding{keyword: w.keyword(), name: branch.summary(), old: branch.summary()}
+		name := d.label(branch)
+		f := finding{keyword: w.keyword(), name: name, old: name}
 		switch j := d.mostSimilar(branch, fresh); {
 		case j >= 0:
 			d.branchPair(w, r, branch, fresh[j])
@@ -163,7 +168,11 @@ func (d *differ) leftovers(w, r shape, gone, fresh []shape, onRemoved, onAdded s
 			return // the caller reports that the value has another type
 		default:
 			f.confluent, f.demand, f.given = onRemoved, r.node, branch.values()
-			d.note(&branchRemoved, p, f)
+			if slices.ContainsFunc(unions, func(union shape) bool { return d.accepts(branch, union) }) {
+				d.note(&branchNested, p, f)
+			} else {
+				d.note(&branchRemoved, p, f)
+			}
 		}
 	}
 	var overlap *node
@@ -174,7 +183,8 @@ func (d *differ) leftovers(w, r shape, gone, fresh []shape, onRemoved, onAdded s
 		}
 	}
 	for _, branch := range fresh {
-		f := finding{keyword: r.keyword(), name: branch.summary(), new: branch.summary(), confluent: onAdded, demand: branch.node}
+		name := d.label(branch)
+		f := finding{keyword: r.keyword(), name: name, new: name, confluent: onAdded, demand: branch.node}
 		switch {
 		case r.form == formSideBySide && !branch.whole:
 			f.keyword, f.name = branch.keyword(), ""

@@ -100,6 +100,8 @@ func (d *differ) propertyRemoved(p pair, property jsonschema.Property) {
 	f := finding{keyword: "properties", name: name, element: &hop{pair: p, name: name}, old: property.Schema.Summary()}
 	switch m := d.propertyModel(p.read, name); {
 	case m.open || property.Schema.Target().Never:
+		// An unevaluatedProperties further out may have relied on the declaration.
+		f.lastResort, f.demand = true, constraining(name, solver.Never)
 		d.note(&propertyRemoved, p, f)
 	case m.cover != nil:
 		f.demand = constraining(name, solver.AllOf(d.names.PropertySchemas([]*node{m.cover}, p.read, name)...))
@@ -133,7 +135,11 @@ func (d *differ) propertyAdded(p pair, property jsonschema.Property) {
 		if !p.written.Requires(name) {
 			f.demand = &node{Required: []string{name}}
 		}
-		d.note(&requiredPropertyAdded, p, f)
+		if refusedIfOpen && !d.opts.Lenient {
+			d.note(&requiredPropertyAddedToOpen, p, f)
+		} else {
+			d.note(&requiredPropertyAdded, p, f)
+		}
 	case fills && refusedIfOpen && !d.opts.Lenient:
 		f.confluent = "REQUIRED_PROPERTY_WITH_DEFAULT_ADDED_TO_OPEN_CONTENT_MODEL"
 		d.note(&propertyAddedToOpen, p, f)
@@ -215,7 +221,7 @@ func (d *differ) dependencies(p pair) {
 	for _, r := range p.read.Dependencies {
 		w, had := before[key{r.Name, r.Schema != nil}]
 		delete(before, key{r.Name, r.Schema != nil})
-		f := finding{keyword: "dependencies", name: r.Name, new: dependencyText(r), demand: &node{Dependencies: []jsonschema.Dependency{r}}}
+		f := finding{keyword: dependencyKeyword(p.read, r), name: r.Name, new: dependencyText(r), demand: &node{Dependencies: []jsonschema.Dependency{r}}}
 		switch {
 		case !had && r.Schema != nil:
 			f.confluent = "DEPENDENCY_SCHEMA_ADDED"
@@ -238,9 +244,21 @@ func (d *differ) dependencies(p pair) {
 	}
 	for _, w := range p.written.Dependencies {
 		if _, removed := before[key{w.Name, w.Schema != nil}]; removed {
-			d.note(&dependencyRelaxed, p, finding{keyword: "dependencies", name: w.Name, old: dependencyText(w)})
+			d.note(&dependencyRelaxed, p, finding{keyword: dependencyKeyword(p.written, w), name: w.Name, old: dependencyText(w)})
 		}
 	}
+}
+
+// dependencyKeyword returns the keyword that a dependency is written under.
+func dependencyKeyword(n *node, d jsonschema.Dependency) string {
+	keyword := "dependentRequired"
+	if d.Schema != nil {
+		keyword = "dependentSchemas"
+	}
+	if n.Source.Member(keyword) == nil {
+		return "dependencies"
+	}
+	return keyword
 }
 
 func subset(names, of []string) bool {

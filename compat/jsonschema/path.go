@@ -30,6 +30,9 @@ const (
 	toOtherItem
 	// toDependency stays at the object, which has the property name.
 	toDependency
+	// toThen and toElse stay at the value, which meets or fails the condition.
+	toThen
+	toElse
 )
 
 var plainName = regexp.MustCompile(`^[\pL_$][\pL\pN_$-]*$`)
@@ -81,6 +84,8 @@ func (h *hop) leadingTo(inner *node) *node {
 			inner = solver.Not(forOtherItems(h.written, solver.Not(inner)))
 		case toDependency:
 			inner = solver.AllOf(solver.WithProperty(h.name, solver.Always), inner)
+		case toThen, toElse:
+			inner = solver.AllOf(h.condition(), inner)
 		}
 		inner = solver.AllOf(h.written, inner)
 	}

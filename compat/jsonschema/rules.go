@@ -4,7 +4,7 @@ import "github.com/registryd/registryd/compat/report"
 
 // rule is one sort of difference and what is said about it.
 //
-// Its texts are templates that read right whichever schema was edited: $added and $removed swap under
+// Its texts are templates that read right whichever schema was edited: $added and $removed, $into and $outof swap under
 // report.Options.Forward, $edit says what the user did to the keyword, $from is its value before
 // the edit and $to after, $records are those of the writer, and $reader names the other schema.
 type rule struct {
@@ -43,13 +43,18 @@ var (
 		forwardFix: `keep the property`}
 	requiredPropertyAdded = rule{kind: report.FieldAdded,
 		what: `the required property "$name" was $added`, harm: `$reader has no default for it and rejects $records that lack it`,
-		fix:        `give "$name" a "default", or leave it out of "required"; if the object is open, also ` + setLenient,
+		fix:        `give "$name" a "default", or leave it out of "required"`,
 		forwardFix: `keep the property; to remove it later, first release a version in which it is optional or has a default`}
+	requiredPropertyAddedToOpen = rule{kind: report.FieldAdded,
+		what: requiredPropertyAdded.what, harm: requiredPropertyAdded.harm,
+		fix:        requiredPropertyAdded.fix + `; because the object is open, also ` + setLenient,
+		forwardFix: requiredPropertyAdded.forwardFix}
 	defaultedPropertyAdded = rule{kind: report.FieldAdded,
 		what: `the required property "$name" was $added`, safe: `$records that lack it get its default when they are converted`,
 		harm: defaultUnusable, fix: fixDefault, forwardFix: `keep the property`}
 	propertyRemoved = rule{kind: report.FieldRemoved,
-		what: `the property "$name" was $removed`, safe: `$reader does not check its values`}
+		what: `the property "$name" was $removed`, safe: `$reader does not check its values`,
+		harm: propertyRemovedFromClosed.harm, fix: propertyRemovedFromClosed.fix, forwardFix: propertyRemovedFromClosed.forwardFix}
 	propertyRemovedFromClosed = rule{kind: report.FieldRemoved,
 		what: `the property "$name" was $removed`, harm: `$reader allows no other properties and rejects $records that have it`,
 		fix:        `keep "$name" as an optional property, and mark it "deprecated": true`,
@@ -82,7 +87,7 @@ const (
 var (
 	itemAdded = rule{kind: report.FieldAdded,
 		what: `the tuple's item $name was $added`, harm: `$records may hold other values at that position, and $reader rejects some of those`,
-		fix:        `let the item accept all that was allowed there before, or close the tuple from its first version on`,
+		fix:        `leave the item out or give it the schema {}; only a tuple that has "items" or "additionalItems" false can gain typed items`,
 		forwardFix: `keep the item, or close the tuple`}
 	itemRemoved = rule{kind: report.FieldRemoved,
 		what: `the tuple's item $name was $removed`, harm: `$reader rejects $records that have it`,
@@ -100,13 +105,13 @@ const keywordEdited = `"$keyword" $edit`
 var (
 	typeChanged = rule{kind: report.TypeChanged,
 		what: `the type changed from $from to $to`, harm: someFail,
-		fix: `keep accepting $from, for example as a branch of "anyOf", ` + newProperty, forwardFix: `keep the type $from, ` + newProperty}
+		fix: `keep the type $from, on its own or as a branch of "anyOf", ` + newProperty, forwardFix: `keep the type $from, ` + newProperty}
 	constraintTightened = rule{kind: report.ConstraintTightened, what: keywordEdited, harm: someFail, fix: restore, forwardFix: restoreAhead}
 	constraintChanged   = rule{kind: report.ConstraintChanged, what: keywordEdited, harm: someFail, fix: restore, forwardFix: restoreAhead}
 	constraintRelaxed   = rule{kind: report.ConstraintRelaxed, what: keywordEdited}
-	enumValueAdded      = rule{kind: report.EnumValueAdded, what: `the enum had $name $added`}
+	enumValueAdded      = rule{kind: report.EnumValueAdded, what: `$name was $added $into the enum`}
 	enumValueRemoved    = rule{kind: report.EnumValueRemoved,
-		what: `the enum had $name $removed`, harm: `$reader rejects $records that hold such a value`,
+		what: `$name was $removed $outof the enum`, harm: `$reader rejects $records that hold such a value`,
 		fix: `keep $name in the enum`, forwardFix: `leave $name out of the enum, ` + consumersGo}
 	docChanged     = rule{kind: report.DocChanged, what: keywordEdited}
 	defaultChanged = rule{kind: report.DefaultChanged, what: keywordEdited, safe: `records that hold a value are not affected`}
@@ -120,6 +125,9 @@ var (
 	branchRemoved = rule{kind: report.BranchRemoved,
 		what: `the alternative $name was $removed`, harm: `$reader rejects $records that use it`,
 		fix: `keep the alternative $name`, forwardFix: `leave the alternative $name out, ` + consumersGo}
+	branchNested = rule{kind: report.CombinatorChanged,
+		what: `the alternative $name stands in a nested union in $reader only`, harm: branchRemoved.harm,
+		fix: `list all alternatives side by side under one "anyOf"`, forwardFix: `keep the unions nested as they were`}
 	branchesOverlap = rule{kind: report.CombinatorChanged,
 		what: `the branches of "oneOf" changed`, harm: branchAdded.harm, fix: fixOverlap, forwardFix: `keep the branches as they were`}
 	partAdded = rule{kind: report.BranchAdded,
@@ -137,5 +145,8 @@ var (
 		what: `the validation keywords changed`, harm: someFail,
 		fix: `make the change in smaller steps, ` + newProperty, forwardFix: `make the change in smaller steps, ` + newProperty}
 )
+
+// withinCase replaces the advice of a rule inside then or else, where defaults and the policy do not help.
+var withinCase = rule{harm: someFail, fix: `undo this change, ` + newProperty, forwardFix: `undo this change, ` + consumersGo}
 
 const fixOverlap = `make the branches exclude each other, for example with a required "const" property, or use "anyOf"`

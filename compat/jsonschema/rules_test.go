@@ -209,7 +209,7 @@ func TestKeywordsThatConfluentSkips(t *testing.T) {
 	const extended = `@2020,'allOf':[{'properties':{'a':STR}}],'if':{'required':['a']},'then':{'properties':{'c':INT}},'unevaluatedProperties':false`
 	runRows(t, report.Options{}, []row{
 		{`{` + two + `,'if':{'required':['a']},'then':{'required':['b']}}`, `{` + two + `}`, "ok", "witness combinator-changed $"},
-		{`{` + two + `,'if':{'required':['a']},'else':{'properties':{'b':{'minimum':1}}}}`, `{` + two + `,'if':{'required':['a']},'else':{'properties':{'b':{'minimum':0}}}}`, "ok", "witness combinator-changed $"},
+		{`{` + two + `,'if':{'required':['a']},'else':{'properties':{'b':{'minimum':1}}}}`, `{` + two + `,'if':{'required':['a']},'else':{'properties':{'b':{'minimum':0}}}}`, "ok", "witness constraint-tightened $.b"},
 		{`{` + two + `,'if':{'required':['z']},'then':false}`, `{` + two + `}`, "ok", "ok"},
 		{`{ARR,'contains':INT}`, `{ARR}`, "ok", "witness constraint-tightened $"},
 		{`{ARR,'contains':INT}`, `{ARR,'contains':NUM}`, "ok", "witness constraint-changed $"},

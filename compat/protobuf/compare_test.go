@@ -88,7 +88,7 @@ var changes = []struct{ old, new, want string }{
 	{m2(`optional E a = 1; enum E { A = 1; B = 2; }`), m2(`optional E a = 1; enum E { A = 1; }`), `enum-value-removed M.a witness {"a":"B"} -> {"a":"A"}`},
 	{m3(`E a = 1; enum E { A = 0; }`), m2(`optional E a = 1; enum E { A = 0; }`), `type-changed M.a witness {"a":1} -> {"a":"A"}; cardinality-changed M.a`},
 	{m3(`E a = 1; enum E { A = 0; B = 1; }`), m3(`E a = 1; enum E { Z = 0; B = 1; A = 2; }`), `enum-value-moved M.a witness {"a":"A"} -> {"a":"Z"}`},
-	{m2(`optional string a = 1;`), m2(`required string a = 1;`), `required-added M.a witness {"a":""} -> required field shop.M.a not set`},
+	{m2(`optional string a = 1;`), m2(`required string a = 1;`), `required-added M.a witness {} -> required field shop.M.a not set`},
 	{m2(`optional group G = 1 {}`), m2(`optional G g = 1; message G {}`), `type-changed M.g witness {"g":{}} -> {}`},
 	{m2(`extensions 5; extend M { optional int64 x = 5; }`), m2(`extensions 5; extend M { optional int32 x = 5; }`),
 		`type-changed M.(shop.M.x) witness {"[shop.M.x]":2147483648} -> {"[shop.M.x]":-2147483648}`},

@@ -21,6 +21,7 @@ const (
 
 	oldReaders       = "consumers on the old schema"
 	confluentRefuses = "which Confluent's rules refuse"
+	keepDefault      = `which takes proto2 or an edition, and set the new value in your code`
 	deprecate        = `keep the field and mark it [deprecated = true]`
 )
 
@@ -116,22 +117,22 @@ var (
 		forward:  words{message: `the field "$name" changed from $new to $old, and ` + oldReaders + ` read the same values`},
 	}
 	numericLabelChanged = rule{kind: report.CardinalityChanged, verdict: incompatible, harmless: true,
-		backward: words{`the field "$name" changed from $old to $new, ` + confluentRefuses + ` for numbers`, `keep it $old, and $advice`},
-		forward:  words{`the field "$name" changed from $new to $old, ` + confluentRefuses + ` for numbers`, `keep it $new, and $advice`},
+		backward: words{`the field "$name" changed from $old to $new, ` + confluentRefuses + ` for numbers`, `keep its declaration as $old, and $advice`},
+		forward:  words{`the field "$name" changed from $new to $old, ` + confluentRefuses + ` for numbers`, `keep its declaration as $new, and $advice`},
 	}
 	repeatedToSingle = rule{kind: report.CardinalityChanged, verdict: incompatible,
 		backward: words{`the field "$name" changed from $old to $new, so an old record with several values loses some or all of them`,
-			`keep it $old, and $advice`},
+			`keep its declaration as $old, and $advice`},
 		forward: words{`the field "$name" changed from $new to $old, so ` + oldReaders + ` lose some or all of several values`,
-			`keep it $new, and $advice`},
+			`keep its declaration as $new, and $advice`},
 	}
 	listToMap = rule{kind: report.CardinalityChanged, verdict: incompatible,
-		backward: words{`the field "$name" changed from $old to $new, so of old items with one key only the last is kept`, `keep it $old, and $advice`},
-		forward:  words{`the field "$name" changed from $new to $old, so of items with one key ` + oldReaders + ` keep only the last`, `keep it $new, and $advice`},
+		backward: words{`the field "$name" changed from $old to $new, so of old items with one key only the last is kept`, `keep its declaration as $old, and $advice`},
+		forward:  words{`the field "$name" changed from $new to $old, so of items with one key ` + oldReaders + ` keep only the last`, `keep its declaration as $new, and $advice`},
 	}
 	madeRequired = rule{kind: report.RequiredAdded, verdict: incompatible,
-		backward: words{`the field "$name" is now required, so old records that lack it fail to parse`, `keep it $old, and check for it in your code`},
-		forward:  words{`the field "$name" is no longer required, so ` + oldReaders + ` fail to parse records that lack it`, `keep it $new`},
+		backward: words{`the field "$name" is now required, so old records that lack it fail to parse`, `do not make it required, and check for it in your code`},
+		forward:  words{`the field "$name" is no longer required, so ` + oldReaders + ` fail to parse records that lack it`, `keep it required`},
 	}
 	madeOptional = rule{kind: report.RequiredRemoved,
 		backward: words{message: `the field "$name" is no longer required`},
@@ -139,9 +140,9 @@ var (
 	}
 	defaultChanged = rule{kind: report.DefaultChanged, verdict: incompatible,
 		backward: words{`the default of "$name" changed from $old to $new, and so does its value in every old record that leaves it out`,
-			`keep [default = $old], and set the new value in your code`},
+			`keep $old as its default, ` + keepDefault},
 		forward: words{`the default of "$name" changed from $new to $old, but where a record leaves it out ` + oldReaders + ` still read $new`,
-			`keep [default = $new], and set the new value in your code`},
+			`keep $new as its default, ` + keepDefault},
 	}
 	oneofChanged = rule{kind: report.OneofChanged,
 		backward: words{message: `the field "$name" moved from $old to $new, and keeps its values`},

@@ -63,6 +63,9 @@ func (c *comparison) witness(r *rule, f finding) *report.Witness {
 		return nil
 	}
 	written, wanted := f.fields()
+	if r == &madeRequired {
+		written = nil // its default would hide that the record lacks it
+	}
 	shown := c.written(p.written, payload, written)
 	if shown == nil {
 		return nil

@@ -21,6 +21,8 @@ type automaton struct {
 	// alphabet has one rune of each class that the programs tell apart.
 	alphabet []rune
 	states   map[string]*textState
+	// seesWords says that some program looks at word boundaries.
+	seesWords bool
 }
 
 type program struct {
@@ -31,7 +33,8 @@ type program struct {
 // textState is where every program stands after some text.
 type textState struct {
 	threads []threads
-	start   bool
+	// last stands for the rune before: edge at the start, and otherwise one of its side of a word boundary.
+	last    rune
 	accepts bool
 	// next has an entry for each rune of the alphabet, nil where no string can follow.
 	next []*textState
@@ -50,6 +53,7 @@ func (s *Solver) shortestString(languages []language, least, most int) (string, 
 	for _, l := range languages {
 		if prog := compileExpression(l.expression); prog != nil && s.spend(20+len(prog.Inst)) {
 			a.programs = append(a.programs, program{prog, l.matches})
+			a.seesWords = a.seesWords || looksAt(prog, syntax.EmptyWordBoundary|syntax.EmptyNoWordBoundary)
 		}
 	}
 	a.chooseAlphabet()
@@ -63,7 +67,7 @@ func (s *Solver) shortestString(languages []language, least, most int) (string, 
 		length, parent int
 		last           rune
 	}
-	queue, seen := []visit{{state: a.newState(make([]threads, len(a.programs)), true)}}, map[position]bool{}
+	queue, seen := []visit{{state: a.newState(make([]threads, len(a.programs)), edge)}}, map[position]bool{}
 	for i := 0; i < len(queue) && queue[i].length <= most; i++ {
 		at := queue[i]
 		if at.state.accepts && at.length >= least {
@@ -88,19 +92,34 @@ func (s *Solver) shortestString(languages []language, least, most int) (string, 
 	return "", None
 }
 
-// compileExpression returns nil for an expression that looks at word or line boundaries.
+// compileExpression returns nil for an expression that looks at line boundaries.
 func compileExpression(expression string) *syntax.Prog {
 	parsed, err := syntax.Parse(expression, syntax.Perl)
 	if err != nil {
 		return nil
 	}
 	prog, err := syntax.Compile(parsed.Simplify())
-	if err != nil || slices.ContainsFunc(prog.Inst, func(inst syntax.Inst) bool {
-		return inst.Op == syntax.InstEmptyWidth && syntax.EmptyOp(inst.Arg)&^(syntax.EmptyBeginText|syntax.EmptyEndText) != 0
-	}) {
+	if err != nil || looksAt(prog, syntax.EmptyBeginLine|syntax.EmptyEndLine) {
 		return nil
 	}
 	return prog
+}
+
+func looksAt(prog *syntax.Prog, boundaries syntax.EmptyOp) bool {
+	return slices.ContainsFunc(prog.Inst, func(inst syntax.Inst) bool {
+		return inst.Op == syntax.InstEmptyWidth && syntax.EmptyOp(inst.Arg)&boundaries != 0
+	})
+}
+
+// edge stands for the start or the end of the text, where a rune would be.
+const edge = -1
+
+// side returns one rune for all that are alike to the programs' boundaries.
+func (a *automaton) side(r rune) rune {
+	if a.seesWords && syntax.IsWordChar(r) {
+		return 'x'
+	}
+	return ' '
 }
 
 // readable lists the runes that a witness should use if it can, best first.
@@ -127,7 +146,7 @@ func (a *automaton) chooseAlphabet() {
 	}
 	slices.Sort(starts)
 	clear(seen)
-	class := make([]byte, len(tests))
+	class := make([]byte, len(tests)+1)
 	for _, r := range append([]rune(readable), slices.Compact(starts)...) {
 		if !utf8.ValidRune(r) || !a.spend(len(tests)/32) {
 			continue
@@ -137,7 +156,7 @@ func (a *automaton) chooseAlphabet() {
 				class[i] = 1
 			}
 		}
-		if !seen[string(class)] {
+		if class[len(tests)] = byte(a.side(r)); !seen[string(class)] {
 			seen[string(class)], a.alphabet = true, append(a.alphabet, r)
 		}
 	}
@@ -152,21 +171,14 @@ func runesKey(inst *syntax.Inst) string {
 	return string(key)
 }
 
-func (a *automaton) newState(all []threads, start bool) *textState {
-	state := &textState{threads: all, start: start, accepts: true}
+func (a *automaton) newState(all []threads, last rune) *textState {
+	state := &textState{threads: all, last: last, accepts: true}
 	for i, p := range a.programs {
-		if a.advance(p, all[i], state.context()|syntax.EmptyEndText).matched != p.matches {
+		if a.advance(p, all[i], syntax.EmptyOpContext(last, edge)).matched != p.matches {
 			state.accepts = false
 		}
 	}
 	return state
-}
-
-func (t *textState) context() syntax.EmptyOp {
-	if t.start {
-		return syntax.EmptyBeginText
-	}
-	return 0
 }
 
 // advance follows the instructions that read nothing, and starts a new match, since patterns are not anchored.
@@ -203,13 +215,16 @@ func (a *automaton) advance(p program, from threads, context syntax.EmptyOp) (to
 
 func (a *automaton) successors(state *textState) []*textState {
 	if state.next == nil {
-		ready := make([]threads, len(a.programs))
-		for i, p := range a.programs {
-			ready[i] = a.advance(p, state.threads[i], state.context())
-		}
+		ready := map[rune][]threads{}
 		state.next = make([]*textState, len(a.alphabet))
 		for j, r := range a.alphabet {
-			state.next[j] = a.read(ready, r)
+			side := a.side(r)
+			if ready[side] == nil {
+				for i, p := range a.programs {
+					ready[side] = append(ready[side], a.advance(p, state.threads[i], syntax.EmptyOpContext(state.last, side)))
+				}
+			}
+			state.next[j] = a.read(ready[side], r)
 		}
 	}
 	return state.next
@@ -217,7 +232,7 @@ func (a *automaton) successors(state *textState) []*textState {
 
 func (a *automaton) read(ready []threads, r rune) *textState {
 	after := make([]threads, len(ready))
-	var key []byte
+	key := utf8.AppendRune(nil, a.side(r))
 	for i, p := range a.programs {
 		t := threads{matched: ready[i].matched}
 		for _, pc := range ready[i].at {
@@ -241,7 +256,7 @@ func (a *automaton) read(ready []threads, r rune) *textState {
 		after[i], key = t, append(key, 0)
 	}
 	if a.states[string(key)] == nil && a.spend(2) {
-		a.states[string(key)] = a.newState(after, false)
+		a.states[string(key)] = a.newState(after, a.side(r))
 	}
 	return a.states[string(key)]
 }
