@@ -152,6 +152,8 @@ func (d *Definition) size(counted map[*Definition]bool) int {
 
 func (c *Client) schemaByKey(ctx context.Context, key schemaKey) (api.Version, error) {
 	switch {
+	case key.frame.byGUID() && key.scope != "":
+		return c.SchemaByGUID(ctx, key.frame.GUID, Under(key.scope))
 	case key.frame.byGUID():
 		return c.SchemaByGUID(ctx, key.frame.GUID)
 	case key.scope != "":

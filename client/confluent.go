@@ -56,8 +56,8 @@ func (c *Client) SchemaByID(ctx context.Context, id int, params ...Param) (api.V
 }
 
 // SchemaByGUID asks the registry for a schema by its GUID.
-func (c *Client) SchemaByGUID(ctx context.Context, guid GUID) (api.Version, error) {
-	return call[api.Version](ctx, c, get(nil, "schemas", "guids", guid.String()))
+func (c *Client) SchemaByGUID(ctx context.Context, guid GUID, params ...Param) (api.Version, error) {
+	return call[api.Version](ctx, c, get(params, "schemas", "guids", guid.String()))
 }
 
 // VersionsByID lists the versions that hold an ID. It takes [Under] and [Deleted].

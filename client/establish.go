@@ -107,9 +107,9 @@ func (p publisher) publishSource(ctx context.Context, subject string, source *co
 		d.References = append(d.References, api.Reference{Name: imported.Name, Subject: imported.Name, Version: target.Version.Version})
 		d.Imports = append(d.Imports, target)
 	}
-	if source.Alternative != "" {
+	for _, text := range source.Alternatives {
 		other, lookup := *d, p
-		other.Text, lookup.lookupOnly = source.Alternative, true
+		other.Text, lookup.lookupOnly = text, true
 		// Any failure leaves it to the schema's own spelling, whose error is the one to report.
 		if held, err := lookup.publish(ctx, subject, &other); err == nil {
 			return held, nil

@@ -105,7 +105,7 @@ func TestIndexesFollowTheRegisteredText(t *testing.T) {
 		options []client.SerdeOption
 		index   string
 	}{
-		"registered by the serde": {func(*client.Client) {}, nil, "\x04\x02\x02"},
+		"registered by the serde": {func(*client.Client) {}, nil, "\x04\x02\x00"},
 		"normalized by the registry": {func(c *client.Client) {
 			demo.Must(c.SetConfig(t.Context(), "", api.Config{Normalize: new(true)}))
 		}, nil, "\x04\x02\x00"},

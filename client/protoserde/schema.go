@@ -59,8 +59,12 @@ func sourceOf(file protoreflect.FileDescriptor, done map[string]*codec.Source) (
 		return nil, fmt.Errorf("%s: %w", file.Path(), err)
 	}
 	if hasMap(file) {
-		// A descriptor declares a message for each map, which shifts the indexes. The .proto file does not.
-		source.Alternative = source.Schema.Normalized()
+		// A descriptor declares a message for each map, which shifts the indexes. The .proto
+		// file does not, and confluent-kafka-go cannot parse a text that does.
+		source.Alternatives = []string{source.Schema.Normalized(), source.Schema.Text()}
+		if source.Schema, err = protobuf.Parse(source.Schema.Normalized(), options); err != nil {
+			return nil, fmt.Errorf("%s: %w", file.Path(), err)
+		}
 	}
 	done[file.Path()] = source
 	return source, nil

@@ -135,6 +135,7 @@ func TestKafkaGoExchangesRecords(t *testing.T) {
 	t.Run("first message", func(t *testing.T) {
 		exchangeWithKafkaGo(t, ourProto[shoppb.Customer](), theirProto, order().Customer)
 	})
+	t.Run("import and map", func(t *testing.T) { exchangeWithKafkaGo(t, ourProto[shoppb.Order](), theirProto, order()) })
 	t.Run("nested message", func(t *testing.T) {
 		exchangeWithKafkaGo(t, ourProto[pluginpb.CodeGeneratorResponse_File](), theirProto, nested())
 	})

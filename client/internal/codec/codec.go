@@ -81,8 +81,8 @@ type Codec[T any] struct {
 type Source struct {
 	Schema  schema.Schema
 	Imports []Import
-	// Alternative is another spelling that serves as well if the subject already holds it, or "".
-	Alternative string
+	// Alternatives are spellings that are looked up first, and serve if the subject already holds one.
+	Alternatives []string
 }
 
 // Import is a schema that another refers to by Name, which is also its subject.
