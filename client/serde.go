@@ -56,6 +56,13 @@ func (s *Serde[T]) Subject() string { return s.subject }
 // Append adds the record of *v to dst: the ID, then the payload. It uses no network and no lock.
 // After an error it returns dst at its former length.
 func (s *Serde[T]) Append(dst []byte, v *T) ([]byte, error) {
+	if c := s.codec; c.Generated != nil && v != nil {
+		// A copy of known length is faster, and Avro has no message indexes.
+		out, err := c.Generated(v, append(dst, s.prefix[:idFrameSize]...), c.Options)
+		if err == nil && len(out)-len(dst) <= s.limits.Size {
+			return out, nil
+		}
+	}
 	return s.appendAfter(dst, s.prefix, v)
 }
 
@@ -75,13 +82,7 @@ func (s *Serde[T]) appendAfter(dst, frame []byte, v *T) ([]byte, error) {
 	if v == nil {
 		return dst, errors.New("the value to encode is nil; a tombstone is a nil record and needs no serde")
 	}
-	var out []byte
-	if len(frame) == idFrameSize {
-		out = append(dst, frame[0], frame[1], frame[2], frame[3], frame[4]) // Faster than a copy of unknown length.
-	} else {
-		out = append(dst, frame...)
-	}
-	out, err := s.codec.Append(out, v)
+	out, err := s.codec.Append(append(dst, frame...), v)
 	if err != nil {
 		return dst, err
 	}

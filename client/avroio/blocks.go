@@ -16,7 +16,12 @@ type Block struct {
 }
 
 func (r *Reader) block(p, itemSize int) (Block, int) {
-	count, p := r.Long(p)
+	count := int64(r.smallAt(p))
+	if count < smallLimit {
+		p++
+	} else {
+		count, p = r.Long(p)
+	}
 	if count == 0 {
 		return Block{}, p
 	}

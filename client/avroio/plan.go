@@ -2,7 +2,6 @@ package avroio
 
 import (
 	"sync"
-	"unsafe"
 
 	compat "github.com/registryd/registryd/compat/avro"
 	"github.com/registryd/registryd/schema/avro"
@@ -54,9 +53,9 @@ type PlanReader struct {
 	scratch *[]byte
 	// input is the place that Return goes back to.
 	input struct {
-		buf          []byte
-		text         string
-		textStart, p int
+		buf    []byte
+		borrow bool
+		p      int
 	}
 }
 
@@ -78,7 +77,7 @@ func (r *PlanReader) take(p int, step *Step) int {
 		}
 		return p
 	case Fill:
-		return r.divert(p, step.Value, unsafe.String(unsafe.SliceData(step.Value), len(step.Value)))
+		return r.divert(p, step.Value, true)
 	case Convert:
 		return r.convert(p, step)
 	default:
@@ -87,7 +86,7 @@ func (r *PlanReader) take(p int, step *Step) int {
 			r.scratch = nil
 		}
 		whole := p == len(r.buf)
-		if r.buf, r.text, r.textStart = r.input.buf, r.input.text, r.input.textStart; !whole {
+		if r.buf, r.borrow = r.input.buf, r.input.borrow; !whole {
 			return failed
 		}
 		return r.input.p
@@ -102,7 +101,7 @@ func (r *PlanReader) pass(p int, step *Step) int {
 	case step.Kind == avro.Long:
 		_, p = r.Long(p)
 	case step.Kind == avro.String:
-		_, p = r.checkedString(p)
+		_, p = r.utf8At(p)
 	case !r.Failed(p):
 		rest, err := step.Converter.ValidateNext(r.buf[p:])
 		if p = len(r.buf) - len(rest); err != nil {
@@ -114,21 +113,21 @@ func (r *PlanReader) pass(p int, step *Step) int {
 
 func (r *PlanReader) convert(p int, step *Step) int {
 	if r.Failed(p) {
-		return r.divert(failed, nil, "")
+		return r.divert(failed, nil, false)
 	}
 	r.scratch = scratchBuffers.Get().(*[]byte)
 	value, rest, err := step.Converter.ConvertNext((*r.scratch)[:0], r.buf[p:])
 	if *r.scratch = value; err != nil {
-		return r.divert(r.fail(err), nil, "")
+		return r.divert(r.fail(err), nil, false)
 	}
 	// Strings are copied, as the scratch buffer is used again.
-	return r.divert(len(r.buf)-len(rest), value, "")
+	return r.divert(len(r.buf)-len(rest), value, false)
 }
 
 // divert points the reader at value until a Return takes it back to position p.
-func (r *PlanReader) divert(p int, value []byte, text string) int {
-	r.input.buf, r.input.text, r.input.textStart, r.input.p = r.buf, r.text, r.textStart, p
-	r.buf, r.text, r.textStart = value, text, 0
+func (r *PlanReader) divert(p int, value []byte, borrow bool) int {
+	r.input.buf, r.input.borrow, r.input.p = r.buf, r.borrow, p
+	r.buf, r.borrow = value, borrow
 	r.room += len(value)
 	return 0
 }

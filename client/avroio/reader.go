@@ -20,9 +20,9 @@ type Reader struct {
 	Branch int
 
 	buf []byte
-	// text is the input from textStart on, as a string.
-	text      string
-	textStart int
+	// borrow says that strings may point into buf. Otherwise they are copied to text.
+	borrow bool
+	text   *textBlock
 
 	depthLeft, itemsLeft, emptyLeft int
 	// room starts at the input's length. Every item that takes bytes has one of its own, so
@@ -39,15 +39,16 @@ var errNotARecord = fmt.Errorf("%w: it is not one whole value of this type", wir
 // Start points the reader at a record, whose first position is 0.
 func (r *Reader) Start(data []byte, o *Options) {
 	o = o.orDefault()
-	r.buf, r.room = data, len(data)
+	r.buf, r.room, r.borrow = data, len(data), o.borrow
 	r.depthLeft, r.itemsLeft, r.emptyLeft = o.limits.Depth, o.limits.Items, o.limits.EmptyItems
-	if o.borrow {
-		r.text = unsafe.String(unsafe.SliceData(data), len(data))
-	}
 }
 
 // Finish returns an error unless p is the end of the input.
 func (r *Reader) Finish(p int) error {
+	if r.text != nil {
+		textBlocks.Put(r.text)
+		r.text = nil
+	}
 	switch {
 	case p == len(r.buf):
 		return nil
@@ -79,16 +80,29 @@ func (r *Reader) Leave(levels int) { r.depthLeft += levels }
 // Failed reports whether p is the position after a failure.
 func (r *Reader) Failed(p int) bool { return p > len(r.buf) }
 
-// byteAt and wordAt skip the bounds check, which the caller has made.
-func (r *Reader) byteAt(p int) byte {
-	return *(*byte)(unsafe.Add(unsafe.Pointer(unsafe.SliceData(r.buf)), p))
+// pointerAt, byteAt and wordAt skip the bounds check, which the caller has made.
+func (r *Reader) pointerAt(p int) unsafe.Pointer {
+	return unsafe.Add(unsafe.Pointer(unsafe.SliceData(r.buf)), p)
 }
 
+func (r *Reader) byteAt(p int) byte { return *(*byte)(r.pointerAt(p)) }
+
 func (r *Reader) wordAt(p int) uint64 {
-	return binary.LittleEndian.Uint64((*[8]byte)(unsafe.Add(unsafe.Pointer(unsafe.SliceData(r.buf)), p))[:])
+	return binary.LittleEndian.Uint64((*[8]byte)(r.pointerAt(p))[:])
 }
 
 func unzigzag(u uint64) int64 { return int64(u>>1) ^ -int64(u&1) }
+
+// smallLimit is the least number that takes more than one byte.
+const smallLimit = 64
+
+// smallAt reads a length, count or index of one byte. For anything else it returns smallLimit or more.
+func (r *Reader) smallAt(p int) int {
+	if p >= len(r.buf) {
+		return smallLimit
+	}
+	return int(bits.RotateLeft8(r.byteAt(p), -1)) // The sign goes to the top bit, and the continuation bit below it.
+}
 
 // Long reads a long.
 func (r *Reader) Long(p int) (int64, int) {
@@ -98,8 +112,12 @@ func (r *Reader) Long(p int) (int64, int) {
 	if p < len(r.buf) && len(r.buf) >= 8 {
 		// Find the last byte within one word, and squeeze out the continuation bits. Near the
 		// end the word is the input's last, shifted, with continuation bits in place of what is missing.
-		from := min(p, len(r.buf)-8)
-		word := ^(^r.wordAt(from) >> (8 * uint(p-from) & 63))
+		var word uint64
+		if last := len(r.buf) - 8; p <= last {
+			word = r.wordAt(p)
+		} else {
+			word = ^(^r.wordAt(last) >> (8 * uint(p-last) & 63))
+		}
 		if ends := ^word & highBits; ends != 0 {
 			word &= (ends ^ (ends - 1)) &^ highBits
 			word = word&0x007f007f007f007f | word&0x7f007f007f007f00>>1
@@ -121,15 +139,27 @@ func (r *Reader) Int(p int) (int32, int) {
 	if p < len(r.buf) && r.byteAt(p) < 0x80 {
 		return int32(unzigzag(uint64(r.byteAt(p)))), p + 1
 	}
-	v, next := r.Long(p)
-	if v != int64(int32(v)) || next-p > binary.MaxVarintLen32 {
-		return 0, failed
+	// With no call in it, this function needs no stack frame.
+	var u uint64
+	for shift := 0; shift < 32 && p < len(r.buf); shift += 7 {
+		b := r.byteAt(p)
+		u |= uint64(b&0x7f) << (shift & 31)
+		if p++; b < 0x80 {
+			if u > math.MaxUint32 {
+				break
+			}
+			return int32(unzigzag(u)), p
+		}
 	}
-	return int32(v), next
+	return 0, failed
 }
 
 // Union reads which of n branches follows, into Branch.
 func (r *Reader) Union(p, n int) int {
+	if i := r.smallAt(p); i < min(n, smallLimit) {
+		r.Branch = i
+		return p + 1
+	}
 	i, p := r.Int(p)
 	if r.Branch = int(i); uint(i) >= uint(n) {
 		return failed
@@ -139,6 +169,9 @@ func (r *Reader) Union(p, n int) int {
 
 // Symbol reads an enum.
 func Symbol[E ~string](r *Reader, p int, symbols []E) (E, int) {
+	if i := r.smallAt(p); i < len(symbols) && i < smallLimit {
+		return symbols[i], p + 1
+	}
 	if i, p := r.Int(p); uint(i) < uint(len(symbols)) {
 		return symbols[i], p
 	}

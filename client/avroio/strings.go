@@ -2,7 +2,7 @@ package avroio
 
 import (
 	"encoding/binary"
-	"math/bits"
+	"sync"
 	"unicode/utf8"
 	"unsafe"
 
@@ -12,10 +12,6 @@ import (
 // Strings must be UTF-8, and most are short and ASCII. Those are checked a word at a time.
 
 const highBits = 0x8080808080808080
-
-// textWindow is how much input is copied at once for strings to share. It bounds both the
-// allocations for a record and the memory that one retained string keeps alive.
-const textWindow = 4096
 
 // shortString is the longest string that Reader.String checks without a loop.
 const shortString = 24
@@ -30,37 +26,102 @@ var asciiMasks = func() (masks [shortString + 1][4]uint64) {
 	return masks
 }()
 
-// String reads a string.
-func (r *Reader) String(p int) (string, int) {
-	if p >= len(r.buf) {
-		return "", failed
-	}
-	// Rotating halves a one-byte length, and makes a negative or longer one 64 or more.
-	n := int(bits.RotateLeft8(r.byteAt(p), -1))
-	start, end := p+1, p+1+n
-	if n <= shortString && start+shortString <= len(r.buf) {
-		masks := &asciiMasks[n]
-		if r.wordAt(start)&masks[0]|r.wordAt(start+8)&masks[1]|r.wordAt(start+16)&masks[2] != 0 {
-			return r.cut(r.checkedString(p))
-		}
-	} else if n >= 64 || n == 0 || end < 8 || end > len(r.buf) || !r.isASCII(start, end) {
-		return r.cut(r.checkedString(p))
-	}
-	if uint(start-r.textStart) < uint(len(r.text)) && end-r.textStart <= len(r.text) {
-		return unsafe.String((*byte)(unsafe.Add(unsafe.Pointer(unsafe.StringData(r.text)), start-r.textStart)), n), end
-	}
-	return r.cut(start, end)
+// textBlock is the memory that strings are copied to, one after another and record after record, so
+// that few need an allocation. A byte below used never changes. The block's size, 1 KiB, bounds
+// what one retained string keeps alive.
+type textBlock struct {
+	used  int
+	bytes [1016]byte
 }
 
-// cut returns a part of the input as a string, copying a new window if it has to.
-func (r *Reader) cut(start, end int) (string, int) {
-	if start == end {
+// longString is the length from which a string gets memory of its own.
+const longString = 256
+
+var textBlocks = sync.Pool{New: func() any { return new(textBlock) }}
+
+func (t *textBlock) fits(n int) bool { return t != nil && t.used+n < len(t.bytes) }
+
+// renewText gives the reader a block that fits n more bytes.
+func (r *Reader) renewText(n int) {
+	if r.text == nil {
+		r.text = textBlocks.Get().(*textBlock)
+	}
+	if !r.text.fits(n) {
+		r.text = new(textBlock)
+	}
+}
+
+// String reads a string. It makes a call only as its last step, so that it keeps nothing on the stack.
+//
+//go:nosplit
+func (r *Reader) String(p int) (string, int) {
+	n := r.smallAt(p)
+	if n > shortString || p+shortString >= len(r.buf) {
+		return r.anyString(p)
+	}
+	first, second, third, masks := r.wordAt(p+1), r.wordAt(p+9), r.wordAt(p+17), &asciiMasks[n]
+	switch text := r.text; {
+	case first&masks[0]|second&masks[1]|third&masks[2] != 0:
+		return r.anyString(p)
+	case r.borrow:
+		return stringAt(r.pointerAt(p+1), n), p + 1 + n
+	case text.fits(shortString):
+		// A copy of fixed size is the fastest. The next string overwrites the excess.
+		to := unsafe.Add(unsafe.Pointer(&text.bytes), text.used)
+		text.used += n
+		binary.LittleEndian.PutUint64(word(to, 0), first)
+		binary.LittleEndian.PutUint64(word(to, 8), second)
+		binary.LittleEndian.PutUint64(word(to, 16), third)
+		return stringAt(to, n), p + 1 + n
+	default:
+		return r.stringInNewText(p)
+	}
+}
+
+func (r *Reader) stringInNewText(p int) (string, int) {
+	r.renewText(shortString)
+	return r.String(p)
+}
+
+// stringAt is unsafe.String without its checks.
+func stringAt(data unsafe.Pointer, n int) string {
+	header := struct {
+		data unsafe.Pointer
+		n    int
+	}{data, n}
+	return *(*string)(unsafe.Pointer(&header))
+}
+
+func (r *Reader) anyString(p int) (string, int) {
+	start, end := r.utf8At(p)
+	n := end - start
+	switch {
+	case n == 0:
 		return "", end
+	case r.borrow:
+		return stringAt(r.pointerAt(start), n), end
+	case n >= longString:
+		return string(r.buf[start:end]), end
+	case !r.text.fits(n):
+		r.renewText(n)
 	}
-	if end-r.textStart > len(r.text) {
-		r.text, r.textStart = string(r.buf[start:min(max(end, start+textWindow), len(r.buf))]), start
+	to := r.text.bytes[r.text.used:]
+	r.text.used += copy(to, r.buf[start:end])
+	return stringAt(unsafe.Pointer(&to[0]), n), end
+}
+
+// utf8At returns where a string's bytes start and end.
+func (r *Reader) utf8At(p int) (start, end int) {
+	n := r.smallAt(p)
+	if start, end = p+1, p+1+n; n < smallLimit && end >= 8 && end <= len(r.buf) {
+		if r.isASCII(start, end) || utf8.Valid(r.buf[start:end]) {
+			return start, end
+		}
 	}
-	return r.text[start-r.textStart : end-r.textStart], end
+	if value, end := r.sized(p); utf8.Valid(value) {
+		return end - len(value), end
+	}
+	return failed, failed
 }
 
 // isASCII needs end to be at least 8.
@@ -70,15 +131,6 @@ func (r *Reader) isASCII(start, end int) bool {
 		seen |= r.wordAt(start)
 	}
 	return (seen|r.wordAt(end-8)>>(8*uint(start+8-end)))&highBits == 0
-}
-
-// checkedString returns where a string's bytes start and end.
-func (r *Reader) checkedString(p int) (start, end int) {
-	value, end := r.sized(p)
-	if !utf8.Valid(value) {
-		return failed, failed
-	}
-	return end - len(value), end
 }
 
 // String appends a string.

@@ -92,7 +92,7 @@ func (Format[T]) Bind(given schema.Schema, settings codec.Settings, readOnly boo
 		result.Name = c.schema.Root.String()
 	}
 	if c.generated {
-		result.Append = c.generatedAppend()
+		c.useGeneratedAppend(result)
 	}
 	if isRaw(c.schema) {
 		result.Append = withoutLength(result.Append)

@@ -6,6 +6,7 @@ import (
 	"reflect"
 
 	"github.com/registryd/registryd/client/avroio"
+	"github.com/registryd/registryd/client/internal/codec"
 	compat "github.com/registryd/registryd/compat/avro"
 	"github.com/registryd/registryd/schema/avro"
 	"github.com/registryd/registryd/schema/avro/wire"
@@ -28,11 +29,11 @@ func (c *typeCodec[T]) options() *avroio.Options {
 	return avroio.NewOptions(c.settings.Limits, c.settings.Borrow)
 }
 
-func (c *typeCodec[T]) generatedAppend() func([]byte, *T) ([]byte, error) {
-	options := c.options()
-	appendAvro := methodOf[func(*T, []byte, *avroio.Options) ([]byte, error)](reflect.TypeFor[*T]().MethodByName("AppendAvro"))
-	return func(dst []byte, v *T) ([]byte, error) {
-		out, err := appendAvro(v, dst, options)
+func (c *typeCodec[T]) useGeneratedAppend(result *codec.Codec[T]) {
+	result.Options = c.options()
+	result.Generated = methodOf[func(*T, []byte, *avroio.Options) ([]byte, error)](reflect.TypeFor[*T]().MethodByName("AppendAvro"))
+	result.Append = func(dst []byte, v *T) ([]byte, error) {
+		out, err := result.Generated(v, dst, result.Options)
 		if err != nil {
 			return c.plain.append(dst, v)
 		}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"reflect"
 
+	"github.com/registryd/registryd/client/avroio"
 	"github.com/registryd/registryd/schema"
 	"github.com/registryd/registryd/schema/avro/wire"
 )
@@ -73,6 +74,10 @@ type Codec[T any] struct {
 	Index []byte
 	// Append adds a value's payload to dst.
 	Append func(dst []byte, v *T) ([]byte, error)
+	// Generated is T's own method, if it has one that fits, and Options are for it. It spares
+	// a small record the call of Append, which has the last word on a value that it refuses.
+	Generated func(v *T, dst []byte, o *avroio.Options) ([]byte, error)
+	Options   *avroio.Options
 	// Reader prepares to read what a schema wrote. It fails with ErrWrongType or ErrIncompatible.
 	Reader func(writer schema.Schema) (*Reader[T], error)
 }
