@@ -51,8 +51,8 @@ func TestGeneratedTypeSharesMemoryOnlyWhenAsked(t *testing.T) {
 		borrows, reuses  bool
 		decodeAllocation float64
 	}{
-		{nil, false, false, 2},
-		{[]client.SerdeOption{client.ReuseTarget()}, false, true, 1},
+		{nil, false, false, 1},
+		{[]client.SerdeOption{client.ReuseTarget()}, false, true, 0},
 		{[]client.SerdeOption{client.ReuseTarget(), client.BorrowStrings()}, true, true, 0},
 	} {
 		d, record := newDecoder[sample.Parcel](t, c, test.options...), encode(t, s, parcel())

@@ -8,7 +8,9 @@ import (
 	"math/big"
 	"math/rand/v2"
 	"slices"
+	"strconv"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -79,23 +81,53 @@ func TestStringsOfEveryLengthWithAFaultAnywhere(t *testing.T) {
 	}
 }
 
-func TestStringsAreCopiedAcrossWindows(t *testing.T) {
-	var data []byte
-	var want, got []string
-	for n := range 400 {
-		want = append(want, strings.Repeat(string(rune('a'+n%26)), n*n%97+n/399*9000))
-		data = wire.AppendString(data, want[n])
+func TestStringsOutliveTheirInputAndLaterRecords(t *testing.T) {
+	var goroutines sync.WaitGroup
+	for seed := range uint64(4) {
+		goroutines.Go(func() {
+			random := rand.New(rand.NewPCG(seed, 1))
+			var want, got []string
+			for range 2000 {
+				var data []byte
+				count := 1 + random.IntN(8)
+				for range count {
+					text := strings.Repeat(string(rune('a'+random.IntN(32))), random.IntN([]int{25, 25, 70, 1200}[random.IntN(4)]))
+					want, data = append(want, text), wire.AppendString(data, text)
+				}
+				var r avroio.Reader
+				r.Start(data, nil)
+				p := 0
+				for range count {
+					var s string
+					s, p = r.String(p)
+					got = append(got, s)
+				}
+				if clear(data); r.Finish(p) != nil {
+					t.Error(r.Finish(p))
+				}
+			}
+			if !slices.Equal(got, want) {
+				t.Error("the strings differ")
+			}
+		})
 	}
-	var r avroio.Reader
-	r.Start(data, nil)
-	p := 0
-	for range want {
-		var s string
-		s, p = r.String(p)
-		got = append(got, s)
-	}
-	if clear(data); r.Finish(p) != nil || !slices.Equal(got, want) {
-		t.Errorf("the strings differ; %v", r.Finish(p))
+	goroutines.Wait()
+}
+
+func TestIndexesReadAsWireReadsThem(t *testing.T) {
+	for _, size := range []int{0, 2, 64, 200} {
+		symbols := make([]string, size)
+		for i := range symbols {
+			symbols[i] = strconv.Itoa(i)
+		}
+		for i := range int64(420) {
+			value, index := wire.AppendLong(nil, i-210), func(r *wire.Reader) string { return strconv.Itoa(r.Index(size)) }
+			readsAsWire(t, value, func(r *avroio.Reader, p int) (string, int) { return avroio.Symbol(r, p, symbols) }, index)
+			readsAsWire(t, value, func(r *avroio.Reader, p int) (string, int) {
+				p = r.Union(p, size)
+				return strconv.Itoa(r.Branch), p
+			}, index)
+		}
 	}
 }
 
