@@ -70,9 +70,11 @@ func ParseFrame(record []byte) (Frame, []byte, error) {
 		return Frame{}, nil, fmt.Errorf("%w 0x%02x: the record was not written with a schema ID", ErrBadMagic, record[0])
 	case len(record) >= idFrameSize && record[0] == magicID:
 		return Frame{ID: int(int32(binary.BigEndian.Uint32(record[1:])))}, record[idFrameSize:], nil
-	case len(record) >= guidFrameSize:
-		return Frame{GUID: GUID(record[1:guidFrameSize])}, record[guidFrameSize:], nil
-	default:
+	case len(record) < guidFrameSize:
 		return Frame{}, nil, fmt.Errorf("%w: %d bytes are too few for a frame", ErrTruncated, len(record))
+	case GUID(record[1:]) == GUID{}:
+		return Frame{}, nil, fmt.Errorf("%w: the GUID after it is all zeros, which names no schema", ErrBadMagic)
+	default:
+		return Frame{GUID: GUID(record[1:])}, record[guidFrameSize:], nil
 	}
 }

@@ -30,3 +30,8 @@ func TestFrameBytes(t *testing.T) {
 		}
 	}
 }
+
+func TestGUIDOfZerosIsNotTheIDZero(t *testing.T) {
+	_, _, err := client.ParseFrame(append([]byte{1}, make([]byte, 20)...))
+	wantError(t, err, client.ErrBadMagic, "zeros")
+}
