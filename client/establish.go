@@ -46,6 +46,9 @@ func establish[T any](ctx context.Context, c *Client, topic string, o codec.Opti
 	switch {
 	case own == nil:
 		own, err = p.publishSource(ctx, subject, &b.codec.Source)
+		if Code(err) == api.IncompatibleSchema && b.codec.Advice != "" {
+			err = fmt.Errorf("%w; %s", err, b.codec.Advice)
+		}
 	case o.Origin.Kind == codec.FromText:
 		own, err = p.publish(ctx, subject, own)
 	default:

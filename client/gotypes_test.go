@@ -125,6 +125,23 @@ func TestDerivedSchemas(t *testing.T) {
 	check(`{"type":"long","logicalType":"timestamp-micros"}`)(schemaText[time.Time]())
 }
 
+func TestDefaultsOfTimes(t *testing.T) {
+	type Times struct {
+		At     time.Time      `default:"2020-01-01T02:00:00.5+02:00"`
+		Wall   time.Time      `default:"2020-01-01T02:00:00+02:00" logical:"local-timestamp-millis"`
+		Day    *time.Time     `default:"2020-01-01" logical:"date"`
+		Epoch  time.Time      `default:"0"`
+		Wait   time.Duration  `default:"1m30s"`
+		Opens  time.Duration  `default:"9h" logical:"time-millis"`
+		Closes *time.Duration `default:"17h" logical:"time-micros"`
+	}
+	c, day := newRegistry(t), time.Date(2020, 1, 1, 0, 0, 0, 0, time.UTC)
+	record := register(t, c, "times", `{"type":"record","name":"Times","fields":[]}`).Append(nil)
+	wantDecoded(t, newDecoder[Times](t, c), record, Times{
+		day.Add(time.Second / 2), day.Add(2 * time.Hour), &day, time.Unix(0, 0).UTC(), 90 * time.Second, 9 * time.Hour, new(17 * time.Hour),
+	})
+}
+
 type loop []loop
 
 func TestNothingIsSilentlyLost(t *testing.T) {
@@ -161,6 +178,12 @@ func TestNothingIsSilentlyLost(t *testing.T) {
 	}](name))
 	refused("A")(schemaText[struct {
 		A int32 `default:"3000000000"`
+	}](name))
+	refused(".A", "noon")(schemaText[struct {
+		A time.Time `default:"noon"`
+	}](name))
+	refused("A")(schemaText[struct {
+		A time.Duration `default:"1000h" logical:"time-millis"`
 	}](name))
 	refused("T.A", "symbol")(schemaText[struct {
 		A Suit `default:"CLUBS"`

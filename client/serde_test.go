@@ -205,6 +205,26 @@ func TestNestedRecordsAreMatchedByTheirFields(t *testing.T) {
 	wantDecoded(t, newDecoder[Trip](t, c), append(frame.Append(nil), "\x02\x02\x08Oslo"...), Trip{&place{"Oslo"}})
 }
 
+type (
+	Street struct{ Name string }
+	Road   struct{ Name string }
+	Avenue struct{ Name string }
+)
+
+func (Avenue) AvroName() string { return "Street" }
+
+func TestRefusalSaysHowToRenameANestedType(t *testing.T) {
+	c, name := newRegistry(t), client.WithName("Address")
+	first := newSerde[Page[*Street]](t, c, "address-value", name)
+	_, err := client.NewSerde[Page[*Road]](t.Context(), c, "address-value", name)
+	if wantError(t, err, nil, "Street", "AvroName"); client.Code(err) != api.IncompatibleSchema {
+		t.Errorf("got the code %d", client.Code(err))
+	}
+	if renamed := newSerde[Page[*Avenue]](t, c, "address-value", name); renamed.ID() != first.ID() {
+		t.Errorf("got the ID %d, want %d", renamed.ID(), first.ID())
+	}
+}
+
 const behaviorText = `{"type":"record","name":"Behavior","namespace":"shop","fields":[
 	{"name":"userId","type":"int"},{"name":"tags","type":{"type":"array","items":"string"},"default":["new"]},
 	{"name":"category","type":"string"},{"name":"score","type":"double"}]}`
@@ -294,6 +314,21 @@ func TestGUIDInAHeader(t *testing.T) {
 		t.Fatalf("got %+v, %v", got, err)
 	}
 	wantError(t, d.DecodeWithHeader(t.Context(), s.Header(), nil, &got), client.ErrTombstone)
+}
+
+func TestGUIDIsFetchedInTheDecodersContext(t *testing.T) {
+	registry := registrytest.New(t)
+	c := connect(t, registry.URL)
+	// Both contexts hold the same text and references, and so the same GUID, but the references differ in meaning.
+	const outer = `{"type":"record","name":"Page","fields":[{"name":"First","type":"Street"}]}`
+	reference := api.Reference{Name: "Street", Subject: "street", Version: 1}
+	register(t, c, "street", `{"type":"record","name":"Street","fields":[{"name":"Name","type":"long"}]}`)
+	register(t, c, "page", outer, reference)
+	register(t, c, ":.dev:street", `{"type":"record","name":"Street","fields":[{"name":"Name","type":"string"}]}`)
+	s := newSerde[Page[Street]](t, c, ":.dev:page", client.WithSchema(outer, reference))
+
+	d := newDecoder[Page[Street]](t, connect(t, registry.URL), client.InContext("dev"), client.WithName("Page"))
+	wantDecoded(t, d, append(s.Header(), "\x08High"...), Page[Street]{Street{"High"}})
 }
 
 func TestTopLevelBytesHaveNoLength(t *testing.T) {

@@ -46,6 +46,8 @@ type derived struct {
 	kind avro.Kind
 	// decimal is set for that logical type.
 	decimal *avroio.Decimal
+	// ticks is set for a time or duration, and reads one as the number that is stored.
+	ticks func(text string) (int64, error)
 	// optional is the type that a pointer points to.
 	optional *derived
 }
@@ -200,7 +202,7 @@ func primitive(t reflect.Type, at site) (derived, error) {
 	default:
 		return derived{}, fmt.Errorf("%s: Avro has no type for %v: use the option WithCodec, or tag the field `avro:\"-\"`", at.path, t)
 	}
-	return derived{json: kind.String(), kind: kind}, nil
+	return derived{json: kind.String(), kind: kind, ticks: ticksParser(t, "")}, nil
 }
 
 func isInteger(t reflect.Type) bool { return reflect.Int <= t.Kind() && t.Kind() <= reflect.Uintptr }

@@ -91,6 +91,10 @@ func (Format[T]) Bind(given schema.Schema, settings codec.Settings, readOnly boo
 	if result.Name == "" {
 		result.Name = c.schema.Root.String()
 	}
+	if c.derived {
+		result.Advice = fmt.Sprintf("this schema is derived from %v: a field takes the tags `default` and `aliases`, "+
+			"and a renamed type keeps its earlier name through an AvroName method", t)
+	}
 	if c.generated {
 		c.useGeneratedAppend(result)
 	}

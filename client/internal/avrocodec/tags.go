@@ -7,6 +7,7 @@ import (
 	"math/big"
 	"reflect"
 	"strings"
+	"time"
 
 	"github.com/registryd/registryd/client/avroio"
 	"github.com/registryd/registryd/schema/avro"
@@ -57,7 +58,8 @@ func implicitDefault(t derived) json.RawMessage {
 	}
 }
 
-// defaultOf reads a default tag: a number for a decimal, bare text for what Avro spells as a string, and otherwise JSON.
+// defaultOf reads a default tag: a number for a decimal, bare text for times and for what
+// Avro spells as a string, and otherwise JSON.
 func defaultOf(t derived, text string) (json.RawMessage, error) {
 	switch {
 	case t.decimal != nil:
@@ -74,10 +76,48 @@ func defaultOf(t derived, text string) (json.RawMessage, error) {
 		return bytesDefault([]byte(text))
 	case t.kind == avro.String || t.kind == avro.Enum:
 		return json.Marshal(text)
+	case t.ticks != nil && !json.Valid([]byte(text)):
+		ticks, err := t.ticks(text)
+		if err != nil {
+			return nil, fmt.Errorf("is neither a number nor a time that fits: %w", err)
+		}
+		return json.Marshal(ticks)
 	case !json.Valid([]byte(text)):
 		return nil, fmt.Errorf("is not a JSON value of type %v", t.kind)
 	default:
 		return json.RawMessage(text), nil
+	}
+}
+
+// ticksParser returns nil unless t is a time or a duration.
+func ticksParser(t reflect.Type, logical string) func(string) (int64, error) {
+	switch {
+	case t == durationType:
+		unit := map[string]time.Duration{"": time.Nanosecond, "time-micros": time.Microsecond, "time-millis": time.Millisecond}[logical]
+		return func(text string) (int64, error) {
+			d, err := time.ParseDuration(text)
+			return int64(d / unit), err
+		}
+	case t != timeType:
+		return nil
+	case logical == "date":
+		return func(text string) (int64, error) {
+			day, err := time.Parse(time.DateOnly, text)
+			if err != nil {
+				return 0, err
+			}
+			days, err := avroio.Days(day)
+			return int64(days), err
+		}
+	default:
+		stamp := timestamps[timestampNamed(logical)]
+		return func(text string) (int64, error) {
+			at, err := time.Parse(time.RFC3339, text)
+			if err != nil {
+				return 0, err
+			}
+			return avroio.Ticks(at, stamp.unit, stamp.local)
+		}
 	}
 }
 
@@ -96,7 +136,7 @@ func isUUID(t reflect.Type) bool { return t.Name() == "UUID" && isByteArray(t) &
 // logical derives a type that has a logical type, by its tag or by nature.
 func (d *deriver) logical(t reflect.Type, at site) (derived, error) {
 	of := func(kind avro.Kind, logical string) (derived, error) {
-		return derived{json: typeJSON{Type: kind.String(), Logical: logical}, kind: kind}, nil
+		return derived{json: typeJSON{Type: kind.String(), Logical: logical}, kind: kind, ticks: ticksParser(t, logical)}, nil
 	}
 	holds := func(kind reflect.Kind, special reflect.Type) bool {
 		return t == special || t.Kind() == kind && t != durationType
@@ -120,18 +160,18 @@ func (d *deriver) logical(t reflect.Type, at site) (derived, error) {
 		return derived{json: text, kind: avro.Bytes, decimal: &decimal}, nil
 	case name == "date" && holds(reflect.Int32, timeType), name == "time-millis" && holds(reflect.Int32, durationType):
 		return of(avro.Int, name)
-	case name == "time-micros" && holds(reflect.Int64, durationType), isTimestamp(name) && holds(reflect.Int64, timeType):
+	case name == "time-micros" && holds(reflect.Int64, durationType), timestampNamed(name) != avro.NoLogical && holds(reflect.Int64, timeType):
 		return of(avro.Long, name)
 	default:
 		return derived{}, fmt.Errorf("%s: %q is not a logical type for %v", at.path, name, t)
 	}
 }
 
-func isTimestamp(name string) bool {
+func timestampNamed(name string) avro.Logical {
 	for logical := range timestamps {
 		if logical.String() == name {
-			return true
+			return logical
 		}
 	}
-	return false
+	return avro.NoLogical
 }

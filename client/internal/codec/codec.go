@@ -70,6 +70,8 @@ type Codec[T any] struct {
 	Name string
 	// ByShortName says that the type was given no name, so that it matches Name in any namespace.
 	ByShortName bool
+	// Advice says how to follow the fix in a registry's refusal, if the user did not write the schema.
+	Advice string
 	// Index follows the frame of each record written: Protobuf's message indexes.
 	Index []byte
 	// Append adds a value's payload to dst.
