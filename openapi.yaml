@@ -325,6 +325,7 @@ paths:
       tags: [Schemas]
       summary: Get the schema with a GUID.
       parameters:
+        - $ref: "#/components/parameters/holder"
         - $ref: "#/components/parameters/format"
       responses:
         "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Version"}}}}

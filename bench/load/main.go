@@ -46,7 +46,7 @@ func main() {
 func run(urls []string) error {
 	plan := plan{schema.Type(strings.ToUpper(*format)), *subjects, *versions, *fields, fmt.Sprint("load", time.Now().UnixMilli())}
 	if len(urls) == 0 || !slices.Contains([]schema.Type{schema.Avro, schema.Protobuf, schema.JSON}, plan.format) {
-		return fmt.Errorf("usage: load [-format avro|protobuf|json] [flags] URL|%s ...", bareTarget)
+		return fmt.Errorf("usage: load [-format avro|protobuf|json] [flags] TARGET, where each of one or more targets is a URL or %q", bareTarget)
 	}
 	targets, work := make([]load.Target, len(urls)), make([][]workload, len(urls))
 	for i, url := range urls {

@@ -54,12 +54,3 @@ func (c *Caller) CanEverywhere(right Right) bool { return c.Can(right, "") }
 func (c *Caller) HasGrantUnder(prefix string) bool {
 	return slices.ContainsFunc(c.Grants, func(g Grant) bool { return strings.HasPrefix(g.Prefix, prefix) })
 }
-
-// WritingWhereItReads returns the caller as a dry run sees it: one who may read a subject may ask what a write would do.
-func (c *Caller) WritingWhereItReads() *Caller {
-	raised := &Caller{Name: c.Name}
-	for _, g := range c.Grants {
-		raised.Grants = append(raised.Grants, Grant{max(g.Right, Write), g.Prefix})
-	}
-	return raised
-}

@@ -43,10 +43,12 @@ func limitItems(count int) error {
 	return nil
 }
 
-func itemsOf(batch api.Batch, force bool) []item {
+// itemsOf returns one item for each schema, with the options of like.
+func itemsOf(batch api.Batch, like request) []item {
 	items := make([]item, len(batch.Schemas))
 	for i, s := range batch.Schemas {
-		items[i].request = request{subject: s.Subject, Registration: api.Registration{Schema: s.Schema}, RegisterOptions: RegisterOptions{Force: force}, needsText: true}
+		like.subject, like.Schema, like.needsText = s.Subject, s.Schema, true
+		items[i].request = like
 	}
 	return items
 }
@@ -56,8 +58,8 @@ func (r *Registry) Check(ctx context.Context, caller *access.Caller, batch api.B
 	if err := limitItems(len(batch.Schemas)); err != nil {
 		return api.BatchResult{}, err
 	}
-	v := r.Read(ctx, caller.WritingWhereItReads())
-	items := itemsOf(batch, false)
+	v := r.Read(ctx, caller)
+	items := itemsOf(batch, request{dryRun: true})
 	if _, err := v.rehearse(items); err != nil {
 		return api.BatchResult{}, err
 	}
@@ -70,7 +72,7 @@ func (r *Registry) Push(ctx context.Context, caller *access.Caller, batch api.Ba
 		return api.BatchResult{}, err
 	}
 	v := r.Read(ctx, caller)
-	items := itemsOf(batch, force)
+	items := itemsOf(batch, request{RegisterOptions: RegisterOptions{Force: force}})
 	stored, err := v.rehearse(items)
 	if err == nil && stored && slices.ContainsFunc(items, func(i item) bool { return i.plan.existing == nil }) {
 		err = r.write(ctx, caller, func(t tx) (err error) {

@@ -29,6 +29,8 @@ type request struct {
 	RegisterOptions
 	// needsText refuses a blank schema, which in a batch is an emptied file and not an edit of metadata.
 	needsText bool
+	// dryRun says that nothing will be stored, so the read right is enough.
+	dryRun bool
 }
 
 // plan is what a registration comes to. It is made outside the lock, where parsing and
@@ -76,7 +78,10 @@ func (p *plan) holds(v *View, r *request) bool {
 // plan follows Confluent's order: a known schema, the mode, inheritance, validity, the level, the number.
 func (v *View) plan(r *request) (*plan, error) {
 	right := access.Write
-	if r.Force {
+	switch {
+	case r.dryRun:
+		right = access.Read
+	case r.Force:
 		right = access.Admin
 	}
 	name, err := v.enter(right, r.subject)
