@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 	"time"
 
@@ -119,9 +120,13 @@ func (c *Client) fetch(ctx context.Context, key schemaKey) (*Definition, error) 
 		c.schemas.addMiss(key, miss{err, time.Now().Add(c.missTTL)})
 		return nil, err
 	}
+	scope := key.scope
+	if err == nil && key.frame.byGUID() && len(v.References) > 0 {
+		scope, err = c.contextOfGUID(ctx, key)
+	}
 	var d *Definition
 	if err == nil {
-		d, err = c.newResolver().resolve(ctx, v, key.scope)
+		d, err = c.newResolver().resolve(ctx, v, scope)
 	}
 	if err != nil {
 		// An expired token or a wrong URL says nothing about the record, so a consumer must not skip it.
@@ -132,6 +137,32 @@ func (c *Client) fetch(ctx context.Context, key schemaKey) (*Definition, error) 
 	}
 	c.remember(key, d)
 	return d, nil
+}
+
+// contextOfGUID finds where a GUID's references resolve. A GUID is found from any context, but it
+// covers only the names of its references, and each context has other schemas under those.
+func (c *Client) contextOfGUID(ctx context.Context, key schemaKey) (string, error) {
+	ids, err := call[[]api.ContextID](ctx, c, get(nil, "schemas", "guids", key.frame.GUID.String(), "ids"))
+	if errors.Is(err, ErrUnavailable) {
+		return "", err
+	}
+	// A registry that will not tell leaves no IDs, and so the caller's context.
+	var holders []string
+	for _, id := range ids {
+		if id.Context == "." {
+			holders = append(holders, "")
+		} else {
+			holders = append(holders, ":"+id.Context+":")
+		}
+	}
+	switch holders = slices.Compact(holders); {
+	case len(holders) == 0 || slices.Contains(holders, key.scope):
+		return key.scope, nil
+	case len(holders) == 1:
+		return holders[0], nil
+	default:
+		return "", fmt.Errorf("it has references and is in the contexts %q: choose one with the option InContext", holders)
+	}
 }
 
 func (c *Client) remember(key schemaKey, d *Definition) {

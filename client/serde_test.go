@@ -316,18 +316,35 @@ func TestGUIDInAHeader(t *testing.T) {
 	wantError(t, d.DecodeWithHeader(t.Context(), s.Header(), nil, &got), client.ErrTombstone)
 }
 
-func TestGUIDIsFetchedInTheDecodersContext(t *testing.T) {
+var pageOfStreet = client.WithSchema(`{"type":"record","name":"Page","fields":[{"name":"First","type":"Street"}]}`,
+	api.Reference{Name: "Street", Subject: "street", Version: 1})
+
+func TestGUIDsReferencesAreThoseOfItsContext(t *testing.T) {
 	registry := registrytest.New(t)
 	c := connect(t, registry.URL)
 	// Both contexts hold the same text and references, and so the same GUID, but the references differ in meaning.
-	const outer = `{"type":"record","name":"Page","fields":[{"name":"First","type":"Street"}]}`
-	reference := api.Reference{Name: "Street", Subject: "street", Version: 1}
-	register(t, c, "street", `{"type":"record","name":"Street","fields":[{"name":"Name","type":"long"}]}`)
-	register(t, c, "page", outer, reference)
-	register(t, c, ":.dev:street", `{"type":"record","name":"Street","fields":[{"name":"Name","type":"string"}]}`)
-	s := newSerde[Page[Street]](t, c, ":.dev:page", client.WithSchema(outer, reference))
+	register(t, c, ":.a:street", `{"type":"record","name":"Street","fields":[{"name":"Name","type":"string"}]}`)
+	register(t, c, ":.b:street", `{"type":"record","name":"Street","fields":[{"name":"Zip","type":"int","default":1},{"name":"Name","type":"string"}]}`)
+	a, b := newSerde[Page[Street]](t, c, ":.a:page", pageOfStreet), newSerde[Page[Street]](t, c, ":.b:page", pageOfStreet)
+	if !bytes.Equal(a.Header(), b.Header()) {
+		t.Fatalf("the GUIDs differ: %x and %x", a.Header(), b.Header())
+	}
+	consumer := connect(t, registry.URL)
+	for context, payload := range map[string]string{"a": "\x08High", "b": "\x02\x08High"} {
+		d := newDecoder[Page[Street]](t, consumer, client.InContext(context), client.WithName("Page"))
+		wantDecoded(t, d, append(a.Header(), payload...), Page[Street]{Street{"High"}})
+	}
+	outside := newDecoder[Page[Street]](t, consumer, client.WithName("Page"))
+	wantError(t, decodeError(t, outside, append(a.Header(), "\x08High"...)), client.ErrUnavailable, ":.a:", ":.b:", "InContext")
+}
 
-	d := newDecoder[Page[Street]](t, connect(t, registry.URL), client.InContext("dev"), client.WithName("Page"))
+func TestGUIDOfAnotherContextBringsItsReferences(t *testing.T) {
+	registry := registrytest.New(t)
+	c := connect(t, registry.URL)
+	register(t, c, "street", `{"type":"record","name":"Street","fields":[{"name":"Name","type":"long"}]}`)
+	register(t, c, ":.dev:street", `{"type":"record","name":"Street","fields":[{"name":"Name","type":"string"}]}`)
+	s := newSerde[Page[Street]](t, c, ":.dev:page", pageOfStreet)
+	d := newDecoder[Page[Street]](t, connect(t, registry.URL), client.WithName("Page"))
 	wantDecoded(t, d, append(s.Header(), "\x08High"...), Page[Street]{Street{"High"}})
 }
 
