@@ -47,8 +47,8 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 
 func TestLinkedFoldersAreChecked(t *testing.T) {
 	t.Parallel()
-	c := files{"old/n.avsc": avro("N", "n long"), "shared/n.avsc": avro("N", "n int"), "new/readme.txt": ""}.offline(t)
-	must(t, os.Symlink("../shared", filepath.Join(c.Dir, "new", "linked")))
+	c := files{"old/n.avsc": avro("N", "n long"), "common/n.avsc": avro("N", "n int"), "new/readme.txt": ""}.offline(t)
+	must(t, os.Symlink("../common", filepath.Join(c.Dir, "new", "linked")))
 	c.Run(t, "check", "new", "--against", "old").Want(1)
 	must(t, os.Symlink(".", filepath.Join(c.Dir, "new", "loop")))
 	c.Run(t, "check", "new", "--against", "old").Want(2, "symbolic links")
