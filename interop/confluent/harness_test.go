@@ -99,9 +99,11 @@ func check(t *testing.T, err error) {
 
 func equal[T any](t *testing.T, got, want T) {
 	t.Helper()
-	same := reflect.DeepEqual(got, want)
+	var same bool
 	if message, ok := any(got).(proto.Message); ok {
 		same = proto.Equal(message, any(want).(proto.Message))
+	} else {
+		same = reflect.DeepEqual(got, want)
 	}
 	if !same {
 		t.Fatalf("got %+v, want %+v", got, want)
