@@ -35,20 +35,20 @@ type Codec struct {
 func NewCodec(s *avro.Schema) *Codec {
 	c := newCodec(s.Root)
 	c.itemSizes = map[*avro.Node]int{}
-	c.measure(s.Root, minSizes{}, map[*avro.Node]bool{})
+	c.measure(s.Root, avro.MinSizes{}, map[*avro.Node]bool{})
 	return c
 }
 
 // newCodec returns a codec for trusted bytes, which takes every item for one without bytes.
 func newCodec(root *avro.Node) *Codec { return &Codec{root: root} }
 
-func (c *Codec) measure(n *avro.Node, sizes minSizes, seen map[*avro.Node]bool) {
+func (c *Codec) measure(n *avro.Node, sizes avro.MinSizes, seen map[*avro.Node]bool) {
 	if n.Kind.Primitive() || seen[n] {
 		return
 	}
 	seen[n] = true
 	if n.Elem != nil {
-		c.itemSizes[n] = sizes.ofItem(n)
+		c.itemSizes[n] = sizes.OfItem(n)
 		c.measure(n.Elem, sizes, seen)
 	}
 	for i := range n.Fields {

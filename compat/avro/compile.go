@@ -69,7 +69,7 @@ type compiler struct {
 	// same plans the reading of a writer's type as itself.
 	same             planner
 	converts, checks map[*step]*compiledType
-	sizes            minSizes
+	sizes            avro.MinSizes
 }
 
 type compiledType struct {
@@ -79,7 +79,7 @@ type compiledType struct {
 
 func newCompiler() *compiler {
 	return &compiler{
-		same: planner{identical: true}, sizes: minSizes{},
+		same: planner{identical: true}, sizes: avro.MinSizes{},
 		converts: map[*step]*compiledType{}, checks: map[*step]*compiledType{},
 	}
 }
@@ -152,8 +152,8 @@ func (c *compiler) check(ops []op, s *step) []op {
 		return append(ops, op{code: opText})
 	case w.Kind == avro.Bytes:
 		return append(ops, op{code: opBytes})
-	case c.sizes.of(w) > 0:
-		return append(ops, op{code: opFixed, n: c.sizes.of(w)})
+	case c.sizes.Of(w) > 0:
+		return append(ops, op{code: opFixed, n: c.sizes.Of(w)})
 	default:
 		return ops
 	}
@@ -199,7 +199,7 @@ func insert(data []byte) op { return op{code: opInsert, operands: &operands{data
 
 func (c *compiler) collection(s *step, compile func([]op, *step) []op) op {
 	var body []op
-	size := c.sizes.ofItem(s.writer)
+	size := c.sizes.OfItem(s.writer)
 	if s.writer.Kind == avro.Map {
 		body = []op{{code: opText}}
 	}

@@ -89,7 +89,7 @@ func (g *generator) encode(n *avro.Node, value string, depth int) {
 
 func (g *generator) encodeArray(n *avro.Node, value string, depth int) {
 	count := "Count"
-	if g.minSize(n.Elem) == 0 {
+	if g.minSizes.Of(n.Elem) == 0 {
 		count = "CountEmpty"
 	}
 	g.line("dst = w.%s(dst, len(%s))", count, value)
@@ -133,7 +133,7 @@ func (g *generator) decode(n *avro.Node, value string, depth int) {
 		g.line("%s, p = avroio.Symbol(r, p, symbolsOf%s)", value, g.goNames[n.Name])
 	case n.Kind == avro.Array:
 		items, i := local("items", depth), local("i", depth)
-		block := g.blocks("StartArray", value, g.minSize(n.Elem))
+		block := g.blocks("StartArray", value, g.minSizes.Of(n.Elem))
 		if n.Elem.Kind == avro.Null {
 			g.line("avroio.Extend(%s, %s)\n}", address(value), block)
 			return
@@ -143,7 +143,7 @@ func (g *generator) decode(n *avro.Node, value string, depth int) {
 		g.line("}\n}")
 	case n.Kind == avro.Map:
 		key, entry := local("key", depth), local("value", depth)
-		block := g.blocks("StartMap", value, 1+g.minSize(n.Elem))
+		block := g.blocks("StartMap", value, g.minSizes.OfItem(n))
 		g.line("for range %s.Len {\nvar %s string\nvar %s %s\n%[2]s, p = r.String(p)", block, key, entry, g.goType(n.Elem, ""))
 		g.decode(n.Elem, entry, depth+1)
 		g.line("%s[%s] = %s\n}\n}", operand(value), key, entry)

@@ -43,7 +43,7 @@ type generator struct {
 	// topLevel holds the names in the package, and locals those in the function being written.
 	topLevel, locals scope
 
-	minSizes  map[string]int
+	minSizes  avro.MinSizes
 	recursive map[string]bool
 	nesting   map[*avro.Node]int
 }
@@ -57,7 +57,7 @@ func Generate(packageName string, schemas []*avro.Schema) ([]byte, error) {
 	g := &generator{
 		used: map[string]bool{}, definitions: map[string]*avro.Node{}, goNames: map[string]string{},
 		schemas: map[string]string{}, unions: map[*avro.Node]string{}, topLevel: scope{},
-		minSizes: map[string]int{}, recursive: map[string]bool{}, nesting: map[*avro.Node]int{},
+		minSizes: avro.MinSizes{}, recursive: map[string]bool{}, nesting: map[*avro.Node]int{},
 	}
 	for _, s := range schemas {
 		if err := g.add(s); err != nil {

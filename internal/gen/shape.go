@@ -1,37 +1,10 @@
 package gen
 
 import (
-	"math"
 	"slices"
 
 	"github.com/registryd/registryd/schema/avro"
 )
-
-// minSize returns the fewest bytes that a value of n can take.
-func (g *generator) minSize(n *avro.Node) int {
-	switch n.Kind {
-	case avro.Null:
-		return 0
-	case avro.Float:
-		return 4
-	case avro.Double:
-		return 8
-	case avro.Fixed:
-		return n.Size
-	case avro.Record:
-		size, known := g.minSizes[n.Name]
-		if !known {
-			g.minSizes[n.Name] = 1 // A record that must hold itself has no values at all.
-			for i := range n.Fields {
-				size = min(size+g.minSize(n.Fields[i].Type), math.MaxInt32/2)
-			}
-			g.minSizes[n.Name] = size
-		}
-		return size
-	default:
-		return 1
-	}
-}
 
 // children returns the types directly inside n.
 func children(n *avro.Node) []*avro.Node {
