@@ -3,6 +3,7 @@ package replica
 import (
 	"context"
 	"errors"
+	"runtime"
 	"time"
 
 	"github.com/registryd/registryd/internal/registry/catalog"
@@ -62,6 +63,7 @@ func (r *Replica) confirmLoop() {
 		case <-r.closed.Done():
 			return
 		case <-r.asked:
+			runtime.Gosched() // requests that are ready to run can still join this round
 		case <-poll.C:
 		}
 		r.confirm(r.takeRound())
